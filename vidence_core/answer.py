@@ -1,0 +1,59 @@
+"""What a question comes to: the answer, its evidence, its cost and its trace."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from .contract import Line, Record, Span
+
+Stop = Literal["sufficient", "steps", "looks", "frames", "pixels", "tokens", "harness"]
+
+
+class Citation(Span):
+    """A span as the inspector saw it."""
+
+    frames: list[float]
+    speech: list[Line] = []
+    screen_text: list[Line] = []
+
+
+class Cost(BaseModel):
+    frames: int = Field(0, description="Images in every successful vision-model call for this question.")
+    pixels: int = 0
+    tokens: int = Field(0, description="Text tokens in and out.")
+    calls: int = Field(0, description="Calls to the planner and the vision model.")
+    seconds: float = Field(0, description="From the first step to the last, without indexing.")
+    fresh_ocr_frames: int = 0
+    index_frames: int = Field(0, description="Frames embedded or captioned for the index, once for the video.")
+
+
+class Step(Record):
+    """One call that the harness made, and what it got back."""
+
+    tool: str
+    arguments: dict[str, Any]
+    result: dict[str, Any] | None = None
+    refused: str | None = None
+    accessed: list[Span] = Field([], description="The spans that the call described, read or inspected.")
+    frames: list[float] = []
+    seconds: float = 0
+
+
+class Answer(Record):
+    version: Literal[1] = 1
+    video: Path
+    question: str
+    options: list[str]
+    status: Literal["verified", "not_found"]
+    answer: str | None = Field(description="Set only when the inspector accepted the evidence.")
+    best_guess: str | None = Field(description="The unverified choice of the most confident look, when not found.")
+    confidence: float
+    evidence: list[Citation] = Field(description="What the inspector accepted. Empty when not found.")
+    closest: list[Citation] = Field(description="What the best guess rests on, when not found.")
+    stopped: Stop = Field(description="Why the search ended: sufficient evidence, a budget, or the harness's choice.")
+    coverage: float = Field(description="The share of the video that was described, read or inspected.")
+    note: str = Field(description="How far the result can be taken.")
+    cost: Cost
+    models: dict[str, str]
+    trace: list[Step]

@@ -1,0 +1,31 @@
+"""Reading what users save, and writing so that a crash leaves no half file."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import chardet
+
+from .errors import BadInput
+
+
+def read_text(path: Path) -> str:
+    """The text of a file in any common encoding, with plain line ends."""
+    try:
+        data = path.read_bytes()
+        text = data.decode(chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True)["encoding"] or "utf-8")
+    except OSError as error:
+        raise BadInput(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    except UnicodeDecodeError as error:
+        raise BadInput(f"{path} is not text in a known encoding. Save it as UTF-8.") from error
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def publish(path: Path, data: bytes) -> None:
+    """Write a file that other processes see whole or not at all."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile(dir=path.parent, suffix=".tmp", delete=False) as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+    os.replace(file.name, path)

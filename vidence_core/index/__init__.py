@@ -1,0 +1,1 @@
+"""The index of a video, and search over it."""

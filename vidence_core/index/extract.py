@@ -1,0 +1,83 @@
+"""Running the models over one span of a video."""
+
+from collections.abc import Iterable
+from math import ceil
+
+import numpy as np
+
+from ..contract import Line, Span
+from ..media.audio import PAUSE_REACH as PAUSE_REACH
+from ..media.audio import pause_near, read_audio
+from ..media.frames import frames_at
+from ..media.probe import Facts
+from ..models.ocr import ScreenReader
+from ..models.speech import recognise
+from ..settings import Settings
+from ..spans import evenly
+from .passages import CLIP_SECONDS
+from .shots import SLOT, shots
+from .store import Entry, Part
+
+READ_EVERY = 4.0
+CAPTION_FRAMES = 2
+_CAPTION_PROMPT = "Describe this clip in one sentence: the people, objects, actions and place."
+_HELD_SIDE = 512
+
+
+def entries(lines: Iterable[Line]) -> list[Entry]:
+    return [Entry(**dict(line), time=line.middle) for line in lines]
+
+
+def watch(
+    facts: Facts, span: Span, settings: Settings, *, embed: bool, read: bool, slot: float = SLOT
+) -> tuple[Part, list[Entry]]:
+    """Embedded shots and on-screen text, from one pass of the decoder."""
+    pictures, images = [], []
+    readings: list[tuple[float, float, list[tuple[str, object]]]] = []
+    reader = ScreenReader(settings) if read and facts.width else None
+    for shot in shots(facts, span, slot) if facts.width else ():
+        if embed:
+            pictures.append(Entry(start=shot.span.start, end=shot.span.end, time=shot.frame.time, text=""))
+            images.append(shot.frame.image.reduce(max(1, min(shot.frame.image.size) // _HELD_SIDE)))
+        if reader and (shot.after_cut or shot.span.end - readings[-1][0] > READ_EVERY * slot / SLOT):
+            readings.append((shot.span.start, shot.frame.time, [*reader.read(shot.frame.image)]))
+    ends = [start for start, _, _ in readings[1:]] + [span.end]
+    lines = [
+        Entry.model_validate({"start": start, "end": end, "time": time, "text": text, "box": box})
+        for (start, time, found), end in zip(readings, ends, strict=False)
+        for text, box in found
+    ]
+    if not images:
+        return Part([]), lines
+    from ..models.embeddings import PictureModel
+
+    return Part(pictures, PictureModel(settings).pictures(images)), lines
+
+
+def listen(facts: Facts, span: Span, settings: Settings) -> list[Entry]:
+    """The speech of a part. Both ends move back to a pause, and neighbouring parts find the same one."""
+    track = settings.audio_track
+    start = pause_near(facts, span.start, track) if span.start else 0.0
+    end = pause_near(facts, span.end, track) if span.end < facts.duration else span.end
+    return entries(recognise(read_audio(facts, Span(start=start, end=end), track), start, settings))
+
+
+def captions(facts: Facts, span: Span, settings: Settings) -> list[Entry]:
+    """A sentence from the vision model for each clip."""
+    from ..models.roles import vision_model
+
+    result = []
+    for start in span.start + CLIP_SECONDS * np.arange(ceil(span.seconds / CLIP_SECONDS) if facts.width else 0):
+        clip = Span(start=start, end=min(start + CLIP_SECONDS, span.end))
+        images = [frame.image for frame in frames_at(facts, evenly(clip, CAPTION_FRAMES), size=768)]
+        reply = vision_model(settings).write([*images, _CAPTION_PROMPT], max_tokens=48)
+        result.append(Entry(start=clip.start, end=clip.end, time=clip.middle, text=reply.text))
+    return result
+
+
+def embedded(passages: list[Entry], settings: Settings) -> Part:
+    if not passages:
+        return Part([])
+    from ..models.embeddings import TextModel
+
+    return Part(passages, TextModel(settings).texts([passage.text for passage in passages]))

@@ -1,0 +1,161 @@
+"""One video's index: which layers it has, and making the parts that are missing."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from math import ceil
+from pathlib import Path
+from typing import Literal
+
+from filelock import FileLock
+
+from ..contract import Span
+from ..media import subtitles
+from ..media.probe import probe
+from ..roots import inside
+from ..settings import Settings
+from . import extract
+from .passages import lasting, screen_passages, speech_passages
+from .store import Entry, Layer, Part, content_hash, digest
+
+PART_SECONDS = 128.0
+Progress = Callable[[float, float], None]
+"""Called with the seconds of video done, and the seconds to do."""
+Searchable = Literal["picture", "speech", "screen", "caption"]
+
+
+def quiet(done: float, total: float) -> None:
+    """Progress that nobody watches."""
+
+
+class VideoIndex:
+    def __init__(self, video: str | Path, settings: Settings):
+        self.facts, self.settings = probe(video), settings
+        self.parts = range(ceil(self.facts.duration / PART_SECONDS))
+
+    @cached_property
+    def folder(self) -> Path:
+        return self.settings.home / "indexes" / content_hash(self.facts.video, self.settings.home)
+
+    def _layer(self, name: str, *recipe: object) -> Layer:
+        return Layer(self.folder / f"{name}-{digest(*recipe)}")
+
+    @cached_property
+    def _subtitles(self) -> list[Entry]:
+        settings = self.settings
+        if not settings.subtitles or settings.audio_track is not None:
+            return []
+        path = subtitles.sidecar(self.facts.video, settings.language)
+        if path and (not settings.roots or inside(path, [*settings.roots, self.facts.video.parent])):
+            if lines := subtitles.read_subtitles(path):
+                return extract.entries(lines)
+        if not subtitles.has_embedded(self.facts):
+            return []
+        embedded = self._layer("subtitles", settings.language)
+        if not embedded.has(0):
+            embedded.write(0, Part(extract.entries(subtitles.read_embedded(self.facts, settings.language))))
+        return embedded.read(0).entries
+
+    @cached_property
+    def _heard(self) -> Layer:
+        return self._layer("heard", self.settings.speech_model, self.settings.language, self.settings.audio_track)
+
+    @cached_property
+    def _read(self) -> Layer:
+        return self._layer("read", self.settings.ocr, self.settings.ocr_languages)
+
+    @cached_property
+    def layers(self) -> dict[Searchable, Layer]:
+        """The layers that search uses."""
+        settings = self.settings
+        speech = [(line.start, line.end, line.speaker, line.text) for line in self._subtitles]
+        layers: dict[Searchable, Layer] = {
+            "picture": self._layer("picture", settings.picture_model),
+            "speech": self._layer("speech", settings.text_model, speech or self._heard.folder.name),
+            "screen": self._layer("screen", settings.text_model, self._read.folder.name),
+        }
+        if settings.captions == "all":
+            layers["caption"] = self._layer("caption", settings.text_model, settings.inspector.model)
+        return layers
+
+    @property
+    def speech_source(self) -> Literal["subtitles", "recognition", "none"]:
+        return "subtitles" if self._subtitles else "recognition" if self.facts.has_audio else "none"
+
+    def missing(self) -> list[int]:
+        return [n for n in self.parts if not all(layer.has(n) for layer in self.layers.values())]
+
+    def entries(self, name: Searchable) -> list[Entry]:
+        return [entry for number in self.parts for entry in self.layers[name].read(number).entries]
+
+    def build(self, progress: Progress = quiet) -> None:
+        """Make every missing part. Safe to kill, and to run from several processes at once."""
+        for number in self._each(self.missing(), progress):
+            with self._lock(number):
+                self._watch(number, self.layers["picture"])
+                self._listen(number)
+                for name, layer in self.layers.items():
+                    if not layer.has(number):
+                        layer.write(number, extract.embedded(self._passages(name, number), self.settings))
+
+    def transcript(self, span: Span, progress: Progress = quiet) -> list[Entry]:
+        """The lines spoken during a span: subtitles if there are any, and otherwise recognised speech."""
+        if self.speech_source != "recognition":
+            return [line for line in self._subtitles if _touches(line, span)]
+        numbers = self._numbers(span.start, span.end + extract.PAUSE_REACH)
+        for number in self._each([n for n in numbers if not self._heard.has(n)], progress):
+            with self._lock(number):
+                self._listen(number)
+        return [line for n in numbers for line in self._heard.read(n).entries if _touches(line, span)]
+
+    def screen_text(self, span: Span, progress: Progress = quiet) -> list[Entry]:
+        """The text on screen during a span, as the index read it."""
+        numbers = self._numbers(span.start, span.end)
+        for number in self._each([n for n in numbers if not self._read.has(n)], progress):
+            with self._lock(number):
+                self._watch(number, None)
+        return lasting(line for n in numbers for line in self._read.read(n).entries if _touches(line, span))
+
+    def _watch(self, number: int, picture: Layer | None) -> None:
+        embed, read = bool(picture and not picture.has(number)), not self._read.has(number)
+        if embed or read:
+            pictures, lines = extract.watch(self.facts, self._span(number), self.settings, embed=embed, read=read)
+            if picture and embed:
+                picture.write(number, pictures)
+            if read:
+                self._read.write(number, Part(lines))
+
+    def _listen(self, number: int) -> None:
+        if self.speech_source == "recognition" and not self._heard.has(number):
+            self._heard.write(number, Part(extract.listen(self.facts, self._span(number), self.settings)))
+
+    def _passages(self, name: Searchable, number: int) -> list[Entry]:
+        span = self._span(number)
+        if name == "screen":
+            return screen_passages(self._read.read(number).entries)
+        if name == "caption":
+            return extract.captions(self.facts, span, self.settings)
+        if self.speech_source == "recognition":
+            return list(speech_passages(self._heard.read(number).entries))
+        return list(speech_passages([line for line in self._subtitles if span.start <= line.start < span.end]))
+
+    def _span(self, number: int) -> Span:
+        return Span(start=number * PART_SECONDS, end=min((number + 1) * PART_SECONDS, self.facts.duration))
+
+    def _numbers(self, start: float, end: float) -> range:
+        return self.parts[min(int(start // PART_SECONDS), self.parts[-1]) : int(end // PART_SECONDS) + 1]
+
+    def _lock(self, number: int) -> FileLock:
+        return FileLock(self.folder / "locks" / str(number))
+
+    def _each(self, numbers: list[int], progress: Progress) -> Iterator[int]:
+        done, total = 0.0, sum(self._span(number).seconds for number in numbers)
+        for number in numbers:
+            progress(done, total)
+            yield number
+            done += self._span(number).seconds
+        if numbers:
+            progress(total, total)
+
+
+def _touches(line: Span, span: Span) -> bool:
+    return line.overlaps(span) or span.start == line.start

@@ -1,0 +1,1 @@
+"""The frozen inspector: the only part that may answer."""

@@ -1,0 +1,1 @@
+"""Reading video files: facts, frames, audio and subtitles."""

@@ -1,0 +1,1 @@
+"""The models, embedded or behind an endpoint. Each loads on first use."""

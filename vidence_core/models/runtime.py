@@ -1,0 +1,88 @@
+"""Fetching weights, placing them on the machine, and loading each model once."""
+
+import threading
+from collections.abc import Callable
+from functools import cache, wraps
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar
+
+from ..errors import ModelError
+from ..files import publish
+from ..settings import Settings
+
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
+_FILES = ["*.json", "*.safetensors", "*.model", "*.txt", "*.jinja", "model.bin"]
+_loading = threading.RLock()
+
+
+def once(load: Callable[_P, _T]) -> Callable[_P, _T]:
+    """Keep what a loader returns. Loads take turns, as transformers is not safe to load from two threads."""
+    cached: Callable[..., _T] = cache(load)
+
+    @wraps(load)
+    def locked(*args: _P.args, **kwargs: _P.kwargs) -> _T:
+        with _loading:
+            return cached(*args, **kwargs)
+
+    return locked
+
+
+def weights(name: str, home: Path) -> Path:
+    """The folder of a model given by folder or by Hugging Face name. A finished download needs no network again."""
+    if Path(name).expanduser().is_dir():
+        return Path(name).expanduser()
+    from huggingface_hub import snapshot_download
+
+    finished = home / "models" / f"{name.replace('/', '--')}.fetched"
+    if finished.exists() and (folder := Path(finished.read_text("utf-8"))).is_dir():
+        return folder
+    try:
+        folder = Path(snapshot_download(name, allow_patterns=_FILES, ignore_patterns="onnx/*"))
+    except (OSError, ValueError) as error:
+        raise ModelError(
+            f"Cannot download the model {name} ({type(error).__name__}). "
+            "Check the name and the network, or set the model to a local folder."
+        ) from error
+    publish(finished, str(folder).encode())
+    return folder
+
+
+def placement(settings: Settings) -> tuple[str, str]:
+    """The device and precision to run in: the settings' own, or the fastest that this machine has."""
+    import torch
+
+    device = settings.device
+    if device == "auto":
+        accelerator = torch.accelerator.current_accelerator(check_available=True)
+        device = accelerator.type if accelerator else "cpu"
+    if settings.precision != "auto":
+        return device, settings.precision
+    if device == "cpu":
+        return device, "bfloat16" if torch.cpu._is_avx512_bf16_supported() else "float32"
+    return device, "bfloat16"
+
+
+def load(kind: str, name: str, settings: Settings) -> tuple[Any, Any]:
+    """A transformers model of the given Auto class, and its tokenizer."""
+    return _load(kind, weights(name, settings.home), *placement(settings))
+
+
+@once
+def _load(kind: str, folder: Path, device: str, precision: str) -> tuple[Any, Any]:
+    import torch
+    import transformers
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        model = getattr(transformers, kind).from_pretrained(folder, dtype=precision)
+        tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+    except (OSError, ValueError) as error:
+        cause = str(error).splitlines()[0]
+        raise ModelError(f"Cannot load the model in {folder}: {cause} Choose another model.") from error
+    # On a CPU the exact GELU is several times faster than the tanh form that approximates it.
+    for path, module in list(model.named_modules()):
+        if type(module).__name__ in ("GELUTanh", "NewGELUActivation"):
+            model.set_submodule(path, torch.nn.GELU())
+    return model.to(device).eval(), tokenizer

@@ -1,0 +1,93 @@
+"""Every setting, in one model: flags, then `VIDENCE_*`, then `vidence.toml` in the working directory."""
+
+import tomllib
+from pathlib import Path
+from typing import Any, Literal
+
+from platformdirs import user_cache_path
+from pydantic import Field, HttpUrl, SecretStr, ValidationError, field_validator
+from pydantic_settings import (
+    BaseSettings,
+    InitSettingsSource,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+    SettingsError,
+)
+
+from .contract import Budget, Record
+from .errors import BadInput, explain
+from .files import read_text
+
+SETTINGS_FILE = Path("vidence.toml")
+Precision = Literal["auto", "float32", "bfloat16", "float16"]
+
+
+class Role(Record):
+    """A chat or vision model: at an OpenAI-compatible endpoint if `base_url` is set, and embedded otherwise."""
+
+    model: str
+    base_url: HttpUrl | None = None
+    api_key: SecretStr | None = None
+    extra_body: dict[str, Any] = {}
+    max_images: int = Field(48, ge=1)
+    timeout: float = Field(120, gt=0)
+    retries: int = Field(4, ge=0)
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="VIDENCE_", env_nested_delimiter="__", env_ignore_empty=True, frozen=True, extra="forbid"
+    )
+
+    home: Path = user_cache_path("vidence", appauthor=False)
+    roots: list[Path] = []
+
+    planner: Role = Role(model="google/flan-t5-large")
+    inspector: Role = Role(model="HuggingFaceTB/SmolVLM2-500M-Video-Instruct")
+    reader_model: str = "google/flan-t5-large"
+    picture_model: str = "google/siglip-base-patch16-224"
+    text_model: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    rerank_model: str = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
+    speech_model: str = "openai/whisper-base"
+    device: str = "auto"
+    precision: Precision = "auto"
+
+    decoder: Literal["pyav", "decord"] = "pyav"
+    ocr: Literal["rapidocr", "easyocr"] = "rapidocr"
+    ocr_languages: list[str] = ["en"]
+    language: str | None = None
+    audio_track: int | None = Field(None, ge=0)
+    subtitles: bool = True
+    captions: Literal["off", "all"] = "off"
+    chroma_url: HttpUrl | None = None
+
+    evidence: Literal["all", "frames"] = "all"
+    budget: Budget = Budget()
+
+    @field_validator("home")
+    @classmethod
+    def _absolute(cls, home: Path) -> Path:
+        return home.expanduser().absolute()
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        saved = tomllib.loads(read_text(SETTINGS_FILE)) if SETTINGS_FILE.exists() else {}
+        return init_settings, env_settings, InitSettingsSource(settings_cls, saved)
+
+
+def load_settings(**flags: Any) -> Settings:
+    """The settings in force. A flag that is None was not given."""
+    try:
+        return Settings(**{name: value for name, value in flags.items() if value is not None})
+    except tomllib.TOMLDecodeError as error:
+        raise BadInput(f"{SETTINGS_FILE} is not valid TOML: {error}. Correct that line.") from error
+    except (ValidationError, SettingsError) as error:
+        cause = explain(error) if isinstance(error, ValidationError) else str(error)
+        raise BadInput(f"Bad setting: {cause}. Correct it in {SETTINGS_FILE} or the VIDENCE_* variables.") from None
