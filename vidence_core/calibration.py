@@ -1,6 +1,7 @@
 """Fitted weights that turn the small models' raw signals into log-odds."""
 
 import json
+import math
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -18,3 +19,7 @@ def _weights() -> dict[str, dict[str, float]]:
 def weigh(name: str, signals: Signals) -> float:
     weights = _weights()[name]
     return weights.get("bias", 0.0) + sum(weights[signal] * value for signal, value in signals.items())
+
+
+def chance(log_odds: float) -> float:
+    return (1 + math.tanh(log_odds / 2)) / 2

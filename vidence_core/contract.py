@@ -4,7 +4,7 @@ This module imports only the standard library and pydantic. Every request forbid
 has no free text, so there is no way to pass words to the inspector.
 """
 
-from typing import Annotated, ClassVar, Generic, Literal, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Generic, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -93,8 +93,9 @@ class Brief(Record):
     options: list[str]
     duration: float
     planner: Literal["writes", "chooses"]
+    captions: bool = Field(description="Whether a search may ask for the caption filter.")
     budget: Budget
-    steps_left: int
+    steps_left: int = Field(description="0 once the episode is over, whatever ended it.")
     looks_left: int
     frames_left: int
 
@@ -206,3 +207,6 @@ class Submit(Request[Verdict]):
     tool, reply = "visual_inspect", Verdict
     view: View
     channels: list[Channel] = Field(default=list(CHANNELS), min_length=1)
+
+
+REQUESTS: tuple[type[Request[Any]], ...] = (GetBrief, Write, Choose, Retrieve, ReadSpeech, ReadScreen, Describe, Submit)

@@ -58,7 +58,7 @@ class Settings(BaseSettings):
     language: str | None = None
     audio_track: int | None = Field(None, ge=0)
     subtitles: bool = True
-    captions: Literal["off", "all"] = "off"
+    captions: Literal["off", "on-demand", "all"] = "off"
     chroma_url: HttpUrl | None = None
 
     evidence: Literal["all", "frames"] = "all"

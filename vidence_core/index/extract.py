@@ -1,26 +1,28 @@
 """Running the models over one span of a video."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from math import ceil
 
 import numpy as np
 
-from ..contract import Line, Span
+from ..contract import Box, Line, Span
 from ..media.audio import PAUSE_REACH as PAUSE_REACH
 from ..media.audio import pause_near, read_audio
 from ..media.frames import frames_at
 from ..media.probe import Facts
 from ..models.ocr import ScreenReader
+from ..models.roles import vision_model
 from ..models.speech import recognise
 from ..settings import Settings
 from ..spans import evenly
 from .passages import CLIP_SECONDS
-from .shots import SLOT, shots
+from .shots import SIZE, SLOT, shots
 from .store import Entry, Part
 
 READ_EVERY = 4.0
 CAPTION_FRAMES = 2
-_CAPTION_PROMPT = "Describe this clip in one sentence: the people, objects, actions and place."
+CAPTION_SIZE = 768
+CAPTION_PROMPT = "Describe this clip in one sentence: the people, objects, actions and place."
 _HELD_SIDE = 512
 
 
@@ -54,6 +56,12 @@ def watch(
     return Part(pictures, PictureModel(settings).pictures(images)), lines
 
 
+def read_frames(facts: Facts, times: Sequence[float], crop: Box | None, settings: Settings) -> list[Line]:
+    """The text of single frames, read afresh. Boxes are shares of the crop."""
+    reader, frames = ScreenReader(settings), frames_at(facts, times, size=SIZE, crop=crop, decoder=settings.decoder)
+    return [Line(start=f.time, end=f.time, text=text, box=box) for f in frames for text, box in reader.read(f.image)]
+
+
 def listen(facts: Facts, span: Span, settings: Settings) -> list[Entry]:
     """The speech of a part. Both ends move back to a pause, and neighbouring parts find the same one."""
     track = settings.audio_track
@@ -64,14 +72,12 @@ def listen(facts: Facts, span: Span, settings: Settings) -> list[Entry]:
 
 def captions(facts: Facts, span: Span, settings: Settings) -> list[Entry]:
     """A sentence from the vision model for each clip."""
-    from ..models.roles import vision_model
-
     result = []
     for start in span.start + CLIP_SECONDS * np.arange(ceil(span.seconds / CLIP_SECONDS) if facts.width else 0):
         clip = Span(start=start, end=min(start + CLIP_SECONDS, span.end))
-        images = [frame.image for frame in frames_at(facts, evenly(clip, CAPTION_FRAMES), size=768)]
-        reply = vision_model(settings).write([*images, _CAPTION_PROMPT], max_tokens=48)
-        result.append(Entry(start=clip.start, end=clip.end, time=clip.middle, text=reply.text))
+        frames = frames_at(facts, evenly(clip, CAPTION_FRAMES), size=CAPTION_SIZE)
+        text = vision_model(settings).write([*(f.image for f in frames), CAPTION_PROMPT], max_tokens=48).text
+        result.append(Entry(start=clip.start, end=clip.end, time=clip.middle, text=text))
     return result
 
 

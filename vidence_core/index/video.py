@@ -87,6 +87,11 @@ class VideoIndex:
     def entries(self, name: Searchable) -> list[Entry]:
         return [entry for number in self.parts for entry in self.layers[name].read(number).entries]
 
+    def frames_spent(self) -> int:
+        """The frames that the complete index embedded or captioned."""
+        captions = len(self.entries("caption")) if "caption" in self.layers else 0
+        return len(self.entries("picture")) + extract.CAPTION_FRAMES * captions
+
     def build(self, progress: Progress = quiet) -> None:
         """Make every missing part. Safe to kill, and to run from several processes at once."""
         for number in self._each(self.missing(), progress):

@@ -27,6 +27,10 @@ class Evidence:
     speech: list[Line]
     screen_text: list[Line]
 
+    @property
+    def pixels(self) -> int:
+        return sum(frame.image.width * frame.image.height for frame in self.frames)
+
     def citation(self) -> Citation:
         times = [frame.time for frame in self.frames]
         return Citation(**dict(self.span), frames=times, speech=self.speech, screen_text=self.screen_text)

@@ -1,0 +1,169 @@
+"""The host's side of each episode tool. It holds the video, the models and the verdicts."""
+
+import time
+from collections.abc import Callable, Sequence
+from threading import Lock
+from typing import Any
+
+from vidence_core import contract
+from vidence_core.answer import Step
+from vidence_core.contract import CHANNELS, Channel, Line, Record, Span, View
+from vidence_core.errors import BadInput
+from vidence_core.index import extract
+from vidence_core.index.caption_filter import filtered
+from vidence_core.index.video import VideoIndex
+from vidence_core.inspector import look
+from vidence_core.inspector.evidence import Evidence, Judgement, frame_times, gather, plain, shown
+from vidence_core.models.roles import planner_model, vision_model
+from vidence_core.paging import page
+from vidence_core.question import Question
+from vidence_core.settings import Settings
+
+from .ledger import Ledger, Look
+
+Inspector = Callable[[Settings, Question, Sequence[Evidence]], Judgement]
+_READING_CHARACTERS = 6000
+
+
+class Host:
+    def __init__(self, index: VideoIndex, question: Question, inspector: Inspector = look.inspect):
+        self.index, self.question, self.inspector, self.settings = index, question, inspector, index.settings
+        most = min(self.settings.budget.frames_per_look, self.settings.inspector.max_images)
+        self.ledger = Ledger(budget=self.settings.budget.model_copy(update={"frames_per_look": most}))
+        self.failure: Exception | None = None
+        self._turn = Lock()  # Calls made at once must not each spend the same budget.
+        self._accessed: list[Span] = []
+        self._frames: list[float] = []
+        self._tools: dict[type, Callable[[Any], Record]] = {
+            contract.Write: self._write,
+            contract.Choose: self._choose,
+            contract.Retrieve: self._retrieve,
+            contract.ReadSpeech: self._read_speech,
+            contract.ReadScreen: self._read_screen,
+            contract.Describe: self._describe,
+            contract.Submit: self._submit,
+        }
+
+    def call(self, request: contract.Request[Any]) -> Record:
+        """Serve and record one request. BadInput is a refusal; any other error ends the episode as a failure."""
+        with self._turn:
+            if isinstance(request, contract.GetBrief):
+                return self._brief()
+            if self.failure or self.ledger.stopped:
+                raise BadInput("The episode is over.")
+            self.ledger.steps += not isinstance(request, contract.Write | contract.Choose)
+            self._accessed, self._frames, began = [], [], time.perf_counter()
+            try:
+                reply = self._tools[type(request)](request)
+            except BadInput as refusal:
+                self._record(request, began, refused=str(refusal))
+                raise
+            except Exception as failure:
+                self.failure = failure
+                raise BadInput("The episode is over.") from failure
+            self._record(request, began, result=reply.model_dump(mode="json", exclude_none=True))
+            return reply
+
+    def _record(self, request: contract.Request[Any], began: float, **outcome: Any) -> None:
+        arguments, seconds = request.model_dump(mode="json", exclude_defaults=True), time.perf_counter() - began
+        seen: dict[str, Any] = {"accessed": self._accessed, "frames": self._frames}
+        self.ledger.trace.append(Step(tool=request.tool, arguments=arguments, seconds=round(seconds, 3), **seen, **outcome))
+
+    def _brief(self) -> contract.Brief:
+        ledger = self.ledger
+        return contract.Brief(
+            question=self.question.text,
+            options=self.question.options,
+            duration=self.index.facts.duration,
+            planner="writes" if self.settings.planner.base_url else "chooses",
+            captions=self.settings.captions != "off",
+            budget=ledger.budget,
+            steps_left=0 if self.failure or ledger.stopped else ledger.budget.steps - ledger.steps,
+            looks_left=ledger.budget.looks - len(ledger.looks),
+            frames_left=ledger.budget.frames - ledger.cost.frames,
+        )
+
+    def _write(self, request: contract.Write) -> contract.Text:
+        self.ledger.allow_call(request.system + request.prompt)
+        reply = planner_model(self.settings).write([request.prompt], system=request.system)
+        self.ledger.charge(reply.tokens)
+        return contract.Text(text=reply.text)
+
+    def _choose(self, request: contract.Choose) -> contract.Choice:
+        self.ledger.allow_call(request.prompt + "".join(request.choices))
+        reply = planner_model(self.settings).choose([request.prompt], request.choices)
+        self.ledger.charge(reply.tokens)
+        return contract.Choice(probabilities=reply.probabilities)
+
+    def _retrieve(self, request: contract.Retrieve) -> contract.Hits:
+        from vidence_core.index.search import search
+
+        if request.caption_filter and self.settings.captions == "off":
+            raise BadInput("Captions are off, so there is no caption filter. Search without it.")
+        hits = []
+        for query in request.queries:
+            found = search(query, [self.index], request.top, request.channels)
+            if request.caption_filter:
+                found = filtered(query, found, self.index, self._caption, self._weigh)
+            hits += [contract.Hit(**hit.model_dump(exclude={"video"})) for hit in found]
+        return contract.Hits(hits=hits)
+
+    def _caption(self, span: Span) -> str:
+        view = View(spans=[span], count=extract.CAPTION_FRAMES, size=extract.CAPTION_SIZE)
+        return self._describe(contract.Describe(view=view, prompt=extract.CAPTION_PROMPT)).text
+
+    def _weigh(self, prompt: str, choices: list[str]) -> list[float]:
+        return self._choose(contract.Choose(prompt=prompt, choices=choices)).probabilities
+
+    def _read_speech(self, request: contract.ReadSpeech) -> contract.Lines:
+        span = self.index.facts.span(request.span.start, request.span.end)
+        return self._reading(span, plain(self.index.transcript(span)))
+
+    def _read_screen(self, request: contract.ReadScreen) -> contract.Lines:
+        span = self.index.facts.span(request.span.start, request.span.end)
+        if not (request.times or request.crop):
+            return self._reading(span, plain(self.index.screen_text(span)))
+        (times,) = frame_times(View(spans=[span], count=1, times=request.times), self.index.facts).values()
+        self.ledger.allow_fresh_ocr(len(times))
+        lines = extract.read_frames(self.index.facts, times, request.crop, self.settings)
+        self.ledger.cost.fresh_ocr_frames += len(times)
+        return self._reading(span, lines)
+
+    def _reading(self, span: Span, lines: list[Line]) -> contract.Lines:
+        held, more_from = page(lines, span.start, _READING_CHARACTERS)
+        self._accessed.append(Span(start=span.start, end=more_from or span.end))
+        return contract.Lines(lines=held, more_from=more_from)
+
+    def _describe(self, request: contract.Describe) -> contract.Text:
+        if not self.index.facts.width:
+            raise BadInput("This file has only sound. Read its transcript.")
+        evidence = self._evidence(request.view, ["picture"], request.prompt)
+        reply = vision_model(self.settings).write([*shown(evidence), request.prompt], max_tokens=64)
+        self._charge(evidence, reply.tokens)
+        return contract.Text(text=reply.text)
+
+    def _submit(self, request: contract.Submit) -> contract.Verdict:
+        self.ledger.allow_look(list(frame_times(request.view, self.index.facts)))
+        allowed = CHANNELS if self.settings.evidence == "all" else ("picture",)
+        evidence = self._evidence(request.view, [c for c in request.channels if c in allowed], self.question.text)
+        judged = self.inspector(self.settings, self.question, evidence)
+        self._charge(evidence, judged.tokens, judged.calls)
+        cited = [piece.citation() for piece in evidence]
+        self.ledger.looks.append(
+            Look(sufficient=judged.sufficient, confidence=judged.confidence, answer=judged.answer, evidence=cited)
+        )
+        return contract.Verdict(sufficient=judged.sufficient, confidence=judged.confidence, feedback=judged.feedback)
+
+    def _evidence(self, view: View, channels: Sequence[Channel], asked: str) -> list[Evidence]:
+        times = frame_times(view, self.index.facts)
+        self.ledger.allow_view(list(times), sum(map(len, times.values())) if "picture" in channels else 0)
+        evidence = gather(self.index, view, channels)
+        words = "".join(piece for piece in shown(evidence) if isinstance(piece, str))
+        self.ledger.allow_call(words + asked, sum(piece.pixels for piece in evidence))
+        return evidence
+
+    def _charge(self, evidence: list[Evidence], tokens: int, calls: int = 1) -> None:
+        times = [frame.time for piece in evidence for frame in piece.frames]
+        self.ledger.charge(tokens, frames=len(times), pixels=sum(piece.pixels for piece in evidence), calls=calls)
+        self._accessed += [piece.span for piece in evidence]
+        self._frames += times

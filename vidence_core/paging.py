@@ -1,0 +1,22 @@
+"""Long readings, a page at a time."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from .contract import Line
+
+_L = TypeVar("_L", bound=Line)
+_OVERHEAD = 40  # The characters that a line's times take.
+
+
+def page(lines: Sequence[_L], start: float, characters: int) -> tuple[list[_L], float | None]:
+    """The first lines of a reading from `start`, and the time from which to read on if more are left.
+
+    A page ends only between lines that start at different times, so reading on loses nothing and always advances.
+    """
+    used = 0
+    for place, line in enumerate(lines):
+        used += len(line.text) + _OVERHEAD
+        if used > characters and place and line.start > max(start, lines[place - 1].start):
+            return list(lines[:place]), line.start
+    return list(lines), None
