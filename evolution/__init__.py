@@ -1,0 +1,1 @@
+"""Question sets, and measuring agents on them."""

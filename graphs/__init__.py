@@ -1,0 +1,1 @@
+"""The frozen graphs, which evolution never edits."""

@@ -1,0 +1,1 @@
+"""The harness: how the planner searches. It reaches the world only through the episode server."""

@@ -1,6 +1,7 @@
 """Every setting, in one model: flags, then `VIDENCE_*`, then `vidence.toml` in the working directory."""
 
 import tomllib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -91,3 +92,12 @@ def load_settings(**flags: Any) -> Settings:
     except (ValidationError, SettingsError) as error:
         cause = explain(error) if isinstance(error, ValidationError) else str(error)
         raise BadInput(f"Bad setting: {cause}. Correct it in {SETTINGS_FILE} or the VIDENCE_* variables.") from None
+
+
+def serving_settings(roots: Sequence[Path] = ()) -> Settings:
+    """The settings of a server, which always has roots: those given, those set, or the working directory."""
+    settings = load_settings()
+    folders = [root.expanduser().absolute() for root in roots or settings.roots or [Path.cwd()]]
+    if missing := [folder for folder in folders if not folder.is_dir()]:
+        raise BadInput(f"The root {missing[0]} is not a folder. Give one that exists.")
+    return settings.model_copy(update={"roots": folders})

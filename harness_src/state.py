@@ -1,0 +1,26 @@
+"""What the harness knows during an episode."""
+
+import operator
+from dataclasses import dataclass
+from typing import Annotated
+
+from typing_extensions import TypedDict
+
+from vidence_core.contract import Brief, Hit
+
+from .actions import Action
+
+
+@dataclass(frozen=True)
+class Note:
+    """One action, and what came of it."""
+
+    action: Action
+    result: str
+
+
+class State(TypedDict, total=False):
+    brief: Brief
+    action: Action
+    notes: Annotated[list[Note], operator.add]
+    hits: Annotated[list[Hit], operator.add]
