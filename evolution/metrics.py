@@ -34,6 +34,18 @@ class Figures(Record):
     mean_seconds: float | None
 
 
+class Summary(Figures):
+    version: Literal[1] = 1
+    models: dict[str, str]
+    by_kind: dict[str, Figures]
+
+
+def summary(results: Sequence[Result]) -> Summary:
+    kinds = sorted({result.kind for result in results if result.kind})
+    by_kind = {kind: figures([result for result in results if result.kind == kind]) for kind in kinds}
+    return Summary(**dict(figures(results)), models=results[0].answer.models, by_kind=by_kind)
+
+
 def scored(item: Item, answer: Answer) -> Result:
     given, truth = answer.answer or answer.best_guess, item.truth
     correct = bool(given and truth and (given == truth if item.question.options else _bare(given) == _bare(truth)))

@@ -4,8 +4,10 @@ import asyncio
 import time
 from typing import Any, NotRequired
 
+from anyio.from_thread import start_blocking_portal
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
+from langsmith import tracing_context
 from mcp import Client
 from typing_extensions import TypedDict
 
@@ -35,7 +37,7 @@ class State(Ask):
 
 
 def answer_graph(
-    settings: Settings, *, confine: bool = False, progress: Progress = quiet, inspector: Inspector = look.inspect
+    settings: Settings, *, confine: bool = False, inspector: Inspector = look.inspect
 ) -> CompiledStateGraph[State, None, Ask, Answer]:
     """With `confine`, the video must lie under the roots. The input never carries settings, so it cannot widen them."""
 
@@ -45,7 +47,7 @@ def answer_graph(
         return VideoIndex(confined(video, settings.roots) if confine else video, settings), asked
 
     def prepare(state: State) -> dict[str, Any]:
-        opened(state)[0].build(progress)
+        opened(state)[0].build()
         return {}
 
     async def harness(state: State) -> dict[str, Any]:
@@ -68,7 +70,11 @@ def answer_graph(
     return builder.compile(name="answer")
 
 
-async def answer(index: VideoIndex, asked: Question, progress: Progress = quiet, inspector: Inspector = look.inspect) -> Answer:
-    graph = answer_graph(index.settings, progress=progress, inspector=inspector)
+def answer(
+    index: VideoIndex, asked: Question, progress: Progress = quiet, inspector: Inspector = look.inspect
+) -> Answer:
+    """Run the graph on a loop of its own. The long part, indexing, stays in this thread, where Ctrl-C reaches it."""
+    index.build(progress)
     ask: Ask = {"video": str(index.facts.video), "question": asked.text, "options": asked.options}
-    return Answer.model_validate(await graph.ainvoke(ask))
+    with start_blocking_portal() as portal, tracing_context(enabled=False):
+        return Answer.model_validate(portal.call(answer_graph(index.settings, inspector=inspector).ainvoke, ask))

@@ -3,6 +3,4 @@
 from graphs.answer import answer_graph
 from vidence_core.settings import serving_settings
 
-
-
 answer = answer_graph(serving_settings(), confine=True)

@@ -10,12 +10,11 @@ from pydantic import Field, HttpUrl, SecretStr, ValidationError, field_validator
 from pydantic_settings import (
     BaseSettings,
     InitSettingsSource,
-    PydanticBaseSettingsSource,
     SettingsConfigDict,
     SettingsError,
 )
 
-from .contract import Budget, Record
+from .contract import CHANNELS, Budget, Channel, Record
 from .errors import BadInput, explain
 from .files import read_text
 
@@ -42,6 +41,7 @@ class Settings(BaseSettings):
 
     home: Path = user_cache_path("vidence", appauthor=False)
     roots: list[Path] = []
+    mcp_token: SecretStr | None = None
 
     planner: Role = Role(model="google/flan-t5-large")
     inspector: Role = Role(model="HuggingFaceTB/SmolVLM2-500M-Video-Instruct")
@@ -65,38 +65,42 @@ class Settings(BaseSettings):
     evidence: Literal["all", "frames"] = "all"
     budget: Budget = Budget()
 
+    @property
+    def evidence_channels(self) -> tuple[Channel, ...]:
+        return CHANNELS if self.evidence == "all" else ("picture",)
+
+    @property
+    def frames_per_look(self) -> int:
+        return min(self.budget.frames_per_look, self.inspector.max_images)
+
     @field_validator("home")
     @classmethod
     def _absolute(cls, home: Path) -> Path:
         return home.expanduser().absolute()
 
-    @classmethod
-    def settings_customise_sources(
-        cls,
-        settings_cls: type[BaseSettings],
-        init_settings: PydanticBaseSettingsSource,
-        env_settings: PydanticBaseSettingsSource,
-        dotenv_settings: PydanticBaseSettingsSource,
-        file_secret_settings: PydanticBaseSettingsSource,
-    ) -> tuple[PydanticBaseSettingsSource, ...]:
-        saved = tomllib.loads(read_text(SETTINGS_FILE)) if SETTINGS_FILE.exists() else {}
-        return init_settings, env_settings, InitSettingsSource(settings_cls, saved)
 
-
-def load_settings(**flags: Any) -> Settings:
+def load_settings(file: Path | None = None, **flags: Any) -> Settings:
     """The settings in force. A flag that is None was not given."""
+    path = file or SETTINGS_FILE
     try:
-        return Settings(**{name: value for name, value in flags.items() if value is not None})
+        saved = tomllib.loads(read_text(path)) if file or path.exists() else {}
+
+        class Saved(Settings):
+            @classmethod
+            def settings_customise_sources(cls, settings_cls: type[BaseSettings], *_: Any, **sources: Any) -> Any:
+                return sources["init_settings"], sources["env_settings"], InitSettingsSource(settings_cls, saved)
+
+        return Settings.model_construct(**dict(Saved(**{k: value for k, value in flags.items() if value is not None})))
     except tomllib.TOMLDecodeError as error:
-        raise BadInput(f"{SETTINGS_FILE} is not valid TOML: {error}. Correct that line.") from error
+        raise BadInput(f"{path} is not valid TOML: {error}. Correct that line.") from error
     except (ValidationError, SettingsError) as error:
         cause = explain(error) if isinstance(error, ValidationError) else str(error)
-        raise BadInput(f"Bad setting: {cause}. Correct it in {SETTINGS_FILE} or the VIDENCE_* variables.") from None
+        raise BadInput(f"Bad setting: {cause}. Correct it in {path} or the VIDENCE_* variables.") from None
 
 
-def serving_settings(roots: Sequence[Path] = ()) -> Settings:
+def serving_settings(roots: Sequence[Path] = (), file: Path | None = None) -> Settings:
     """The settings of a server, which always has roots: those given, those set, or the working directory."""
-    settings = load_settings()
+    settings = load_settings(file)
     folders = [root.expanduser().absolute() for root in roots or settings.roots or [Path.cwd()]]
     if missing := [folder for folder in folders if not folder.is_dir()]:
         raise BadInput(f"The root {missing[0]} is not a folder. Give one that exists.")

@@ -7,10 +7,12 @@ from collections.abc import Iterable
 from .contract import Span
 from .errors import BadInput
 
+Time = str | float
+"""A time as typed: 90, "1:30" or "00:01:30.5"."""
 _TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+(?:\.\d*)?|\.\d+)")
 
 
-def parse_time(typed: str | float) -> float:
+def parse_time(typed: Time) -> float:
     """Seconds from `90`, `1:30` or `00:01:30.5`."""
     if not isinstance(typed, str):
         if math.isfinite(typed) and typed >= 0:

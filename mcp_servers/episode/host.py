@@ -7,13 +7,14 @@ from typing import Any
 
 from vidence_core import contract
 from vidence_core.answer import Step
-from vidence_core.contract import CHANNELS, Channel, Line, Record, Span, View
+from vidence_core.contract import Channel, Line, Record, Span, View
 from vidence_core.errors import BadInput
 from vidence_core.index import extract
-from vidence_core.index.caption_filter import filtered
+from vidence_core.index.caption_filter import fits
+from vidence_core.index.passages import plain
 from vidence_core.index.video import VideoIndex
 from vidence_core.inspector import look
-from vidence_core.inspector.evidence import Evidence, Judgement, frame_times, gather, plain, shown
+from vidence_core.inspector.evidence import Evidence, Judgement, frame_times, gather, shown
 from vidence_core.models.roles import planner_model, vision_model
 from vidence_core.paging import page
 from vidence_core.question import Question
@@ -28,7 +29,7 @@ _READING_CHARACTERS = 6000
 class Host:
     def __init__(self, index: VideoIndex, question: Question, inspector: Inspector = look.inspect):
         self.index, self.question, self.inspector, self.settings = index, question, inspector, index.settings
-        most = min(self.settings.budget.frames_per_look, self.settings.inspector.max_images)
+        most = self.settings.frames_per_look
         self.ledger = Ledger(budget=self.settings.budget.model_copy(update={"frames_per_look": most}))
         self.failure: Exception | None = None
         self._turn = Lock()  # Calls made at once must not each spend the same budget.
@@ -67,7 +68,9 @@ class Host:
     def _record(self, request: contract.Request[Any], began: float, **outcome: Any) -> None:
         arguments, seconds = request.model_dump(mode="json", exclude_defaults=True), time.perf_counter() - began
         seen: dict[str, Any] = {"accessed": self._accessed, "frames": self._frames}
-        self.ledger.trace.append(Step(tool=request.tool, arguments=arguments, seconds=round(seconds, 3), **seen, **outcome))
+        self.ledger.trace.append(
+            Step(tool=request.tool, arguments=arguments, seconds=round(seconds, 3), **seen, **outcome)
+        )
 
     def _brief(self) -> contract.Brief:
         ledger = self.ledger
@@ -104,7 +107,7 @@ class Host:
         for query in request.queries:
             found = search(query, [self.index], request.top, request.channels)
             if request.caption_filter:
-                found = filtered(query, found, self.index, self._caption, self._weigh)
+                found = [hit for hit in found if fits(query, hit, self.index, self._caption, self._weigh)]
             hits += [contract.Hit(**hit.model_dump(exclude={"video"})) for hit in found]
         return contract.Hits(hits=hits)
 
@@ -144,7 +147,7 @@ class Host:
 
     def _submit(self, request: contract.Submit) -> contract.Verdict:
         self.ledger.allow_look(list(frame_times(request.view, self.index.facts)))
-        allowed = CHANNELS if self.settings.evidence == "all" else ("picture",)
+        allowed = self.settings.evidence_channels
         evidence = self._evidence(request.view, [c for c in request.channels if c in allowed], self.question.text)
         judged = self.inspector(self.settings, self.question, evidence)
         self._charge(evidence, judged.tokens, judged.calls)
@@ -152,7 +155,7 @@ class Host:
         self.ledger.looks.append(
             Look(sufficient=judged.sufficient, confidence=judged.confidence, answer=judged.answer, evidence=cited)
         )
-        return contract.Verdict(sufficient=judged.sufficient, confidence=judged.confidence, feedback=judged.feedback)
+        return judged.verdict()
 
     def _evidence(self, view: View, channels: Sequence[Channel], asked: str) -> list[Evidence]:
         times = frame_times(view, self.index.facts)

@@ -21,7 +21,9 @@ def episode_server(host: Host) -> MCPServer:
             except BadInput as refusal:
                 # A refusal may name the file, which a harness has no business knowing.
                 video = host.index.facts.video
-                raise ToolError(str(refusal).replace(str(video), "the video").replace(video.name, "the video")) from None
+                raise ToolError(
+                    str(refusal).replace(str(video), "the video").replace(video.name, "the video")
+                ) from None
 
         tool.__annotations__ = {"request": kind, "return": kind.reply}
         server.add_tool(tool, name=kind.tool, description=kind.__doc__)

@@ -30,7 +30,9 @@ class Collection:
         if not self.entries:
             return []
         found = self.chroma.query(query_embeddings=vector[None], n_results=top, include=["distances"])
-        return [(self.entries[int(id_)], 1 - gap) for id_, gap in zip(found["ids"][0], found["distances"][0], strict=True)]
+        return [
+            (self.entries[int(id_)], 1 - gap) for id_, gap in zip(found["ids"][0], found["distances"][0], strict=True)
+        ]
 
 
 class _Held(LRUCache[tuple[str, str], Collection]):

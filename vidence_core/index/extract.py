@@ -75,10 +75,13 @@ def captions(facts: Facts, span: Span, settings: Settings) -> list[Entry]:
     result = []
     for start in span.start + CLIP_SECONDS * np.arange(ceil(span.seconds / CLIP_SECONDS) if facts.width else 0):
         clip = Span(start=start, end=min(start + CLIP_SECONDS, span.end))
-        frames = frames_at(facts, evenly(clip, CAPTION_FRAMES), size=CAPTION_SIZE)
-        text = vision_model(settings).write([*(f.image for f in frames), CAPTION_PROMPT], max_tokens=48).text
-        result.append(Entry(start=clip.start, end=clip.end, time=clip.middle, text=text))
+        result.append(Entry(start=clip.start, end=clip.end, time=clip.middle, text=caption(facts, clip, settings)))
     return result
+
+
+def caption(facts: Facts, clip: Span, settings: Settings) -> str:
+    frames = frames_at(facts, evenly(clip, CAPTION_FRAMES), size=CAPTION_SIZE)
+    return vision_model(settings).write([*(frame.image for frame in frames), CAPTION_PROMPT], max_tokens=48).text
 
 
 def embedded(passages: list[Entry], settings: Settings) -> Part:

@@ -18,6 +18,11 @@ def spoken(line: Line) -> str:
     return f"{line.speaker}: {line.text}" if line.speaker else line.text
 
 
+def plain(lines: Iterable[Line]) -> list[Line]:
+    """Lines without what the index adds to them."""
+    return [Line(**{name: getattr(line, name) for name in Line.model_fields}) for line in lines]
+
+
 def lasting(lines: Iterable[_L]) -> list[_L]:
     """Text that stays on screen from one reading to the next, as one line over the whole span."""
     result: list[_L] = []

@@ -6,30 +6,24 @@ Each channel's signals become the log-odds that a moment is the one asked for, s
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
 from ..calibration import Signals, weigh
-from ..contract import CHANNELS, Channel, Hit
-from ..errors import BadInput
+from ..contract import CHANNELS, Channel
 from ..models.embeddings import PictureModel, Reranker, TextModel
 from ..settings import Settings
 from .collection import Collection, collection
 from .passages import CLIP_SECONDS
+from .query import Found, check_query
 from .store import Entry
 from .video import Searchable, VideoIndex
 from .words import WordWeights
 
-MAX_TOP = 200
 _SHOTS = 40
 _PASSAGES = 12
 _ALIKE = 1.5  # A neighbouring shot within this many log-odds of a hit belongs to it.
 _MARGIN = 1.0
-
-
-class Found(Hit):
-    video: Path
 
 
 @dataclass(frozen=True)
@@ -54,7 +48,9 @@ def search(
     for score, best in scored:
         video = best.index.facts.video
         if len(hits) < top and not any(h.video == video and h.start <= best.entry.time <= h.end for h in hits):
-            alike = [c.entry for s, c in scored if c.index is best.index and c.channel == "picture" and s > score - _ALIKE]
+            alike = [
+                c.entry for s, c in scored if c.index is best.index and c.channel == "picture" and s > score - _ALIKE
+            ]
             start, end = _extent(best, alike if best.channel == "picture" else [])
             entry = best.entry
             hits.append(
@@ -69,13 +65,6 @@ def search(
                 )
             )
     return hits
-
-
-def check_query(query: str, top: int) -> None:
-    if not query.strip():
-        raise BadInput("The query is empty. Say what to look for.")
-    if not 1 <= top <= MAX_TOP:
-        raise BadInput(f"A search gives 1 to {MAX_TOP} results, not {top}. Ask for a number in that range.")
 
 
 def candidates(query: str, indexes: Sequence[VideoIndex], top: int, channels: Sequence[Channel]) -> list[Candidate]:
@@ -96,7 +85,11 @@ def _pictures(
 ) -> Iterator[Candidate]:
     model = PictureModel(settings)
     (vector,) = model.texts([query])
-    nearest = [(model.log_odds(cosine), index, entry) for index, held in sources for entry, cosine in held.nearest(vector, count)]
+    nearest = [
+        (model.log_odds(cosine), index, entry)
+        for index, held in sources
+        for entry, cosine in held.nearest(vector, count)
+    ]
     nearest.sort(key=lambda found: -found[0])
     usual = model.log_odds(float(np.mean([held.centre @ vector for _, held in sources])))
     for match, index, entry in nearest[:count]:
@@ -113,7 +106,9 @@ def _passages(
     for name, videos in sources.items():
         words = WordWeights(query, [held.words for _, held in videos])
         by_meaning = [(cosine, index, entry) for index, held in videos for entry, cosine in held.nearest(vector, count)]
-        by_words = [(share, index, held.entries[n]) for index, held in videos for n, share in words.best(held.words, count)]
+        by_words = [
+            (share, index, held.entries[n]) for index, held in videos for n, share in words.best(held.words, count)
+        ]
         chosen = {
             id(entry): Candidate(index, name, entry, {"words": words.share(entry.text)})
             for ranking in (by_meaning, by_words)

@@ -15,9 +15,11 @@ from ..roots import inside
 from ..settings import Settings
 from . import extract
 from .passages import lasting, screen_passages, speech_passages
+from .shots import STEP
 from .store import Entry, Layer, Part, content_hash, digest
 
 PART_SECONDS = 128.0
+CLOSE_SECONDS = 32.0
 Progress = Callable[[float, float], None]
 """Called with the seconds of video done, and the seconds to do."""
 Searchable = Literal["picture", "speech", "screen", "caption"]
@@ -84,6 +86,9 @@ class VideoIndex:
     def missing(self) -> list[int]:
         return [n for n in self.parts if not all(layer.has(n) for layer in self.layers.values())]
 
+    def seconds_missing(self) -> float:
+        return sum(self._span(number).seconds for number in self.missing())
+
     def entries(self, name: Searchable) -> list[Entry]:
         return [entry for number in self.parts for entry in self.layers[name].read(number).entries]
 
@@ -119,6 +124,12 @@ class VideoIndex:
             with self._lock(number):
                 self._watch(number, None)
         return lasting(line for n in numbers for line in self._read.read(n).entries if _touches(line, span))
+
+    def screen_text_closely(self, span: Span, progress: Progress = quiet) -> list[Entry]:
+        """The same, but a short span is read afresh about once a second, which is quicker than indexing it."""
+        if span.seconds > CLOSE_SECONDS:
+            return self.screen_text(span, progress)
+        return lasting(extract.watch(self.facts, span, self.settings, embed=False, read=True, slot=STEP)[1])
 
     def _watch(self, number: int, picture: Layer | None) -> None:
         embed, read = bool(picture and not picture.has(number)), not self._read.has(number)

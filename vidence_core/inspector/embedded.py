@@ -35,6 +35,8 @@ def decide(found: Signals, options: Sequence[Signals]) -> tuple[int, Signals]:
     scores = np.array([weigh("inspector.option", option) for option in options])
     place = int(scores.argmax())
     rest = np.delete(scores, place)
-    lead = {name: options[place][name] - max(o[name] for o in options if o is not options[place]) for name in options[0]}
+    lead = {
+        name: options[place][name] - max(o[name] for o in options if o is not options[place]) for name in options[0]
+    }
     margin = float(scores[place] - np.logaddexp.reduce(rest))
     return place, {**found, "margin": min(margin, 5.0), "quoted": max(lead["said"], lead["written"])}

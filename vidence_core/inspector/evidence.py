@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from PIL.Image import Image
 
 from ..answer import Citation
-from ..contract import Channel, Line, Span, View
+from ..contract import Channel, Line, Span, Verdict, View
 from ..errors import BadInput
-from ..index.passages import spoken
+from ..index.passages import plain, spoken
 from ..index.video import VideoIndex
 from ..media.frame import Frame
 from ..media.frames import check_count, frames_at
@@ -47,6 +47,9 @@ class Judgement:
     tokens: int
     calls: int = 1
 
+    def verdict(self) -> Verdict:
+        return Verdict(sufficient=self.sufficient, confidence=self.confidence, feedback=self.feedback)
+
 
 def frame_times(view: View, facts: Facts) -> dict[Span, list[float]]:
     """The view's spans, in order and without overlap, each with the times to take from it."""
@@ -73,11 +76,6 @@ def gather(index: VideoIndex, view: View, channels: Sequence[Channel]) -> list[E
         screen_text = index.screen_text(span) if "screen" in channels else []
         evidence.append(Evidence(span, frames, plain(speech), plain(screen_text)))
     return evidence
-
-
-def plain(lines: Sequence[Line]) -> list[Line]:
-    """Lines without what the index adds to them."""
-    return [Line(start=line.start, end=line.end, text=line.text, speaker=line.speaker) for line in lines]
 
 
 def shown(evidence: Sequence[Evidence]) -> Prompt:

@@ -81,4 +81,8 @@ def _option(answer: str, options: list[str]) -> str | None:
     by_letter = dict(zip(ascii_uppercase, options, strict=False))
     by_text = {option.strip().casefold(): option for option in options}
     labelled = re.match(r"\(?([A-Z])[.):]", answer)
-    return by_letter.get(answer.upper()) or by_text.get(answer.casefold()) or by_letter.get(labelled[1] if labelled else "")
+    return (
+        by_letter.get(answer.upper())
+        or by_text.get(answer.casefold())
+        or by_letter.get(labelled[1] if labelled else "")
+    )

@@ -73,7 +73,9 @@ class Witnesses:
         replies = []
         if self.passages:
             asked = f'If the text does not say, answer "{_DECLINE}". {self.question}'
-            replies.append(Reader(self.settings.reader_model, self.settings).write([*self.passages, asked], max_tokens=32))
+            replies.append(
+                Reader(self.settings.reader_model, self.settings).write([*self.passages, asked], max_tokens=32)
+            )
         if self.images:
             asked = f"{self.question}\nAnswer in a few words."
             replies.append(VisionModel(self.settings).write([*self.images, asked], max_tokens=24))

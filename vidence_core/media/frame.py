@@ -4,9 +4,11 @@ import io
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
+from ..errors import BadInput
 from ..spans import clock
 
 
@@ -18,10 +20,35 @@ class Frame:
     image: Image.Image
 
 
-def jpeg(image: Image.Image, quality: int = 85) -> bytes:
+@dataclass(frozen=True)
+class Saved:
+    time: float
+    path: Path
+
+
+def save_frames(frames: Sequence[Frame], folder: Path, stem: str, *, as_grid: bool = False) -> list[Saved]:
+    """Write JPEG files named by video and time: one for each frame, or one sheet for all."""
+    saved = [Saved(f.time, folder.absolute() / f"{stem[:80]}-{f.time:09.3f}.jpg") for f in frames]
+    images = [frame.image for frame in frames]
+    if as_grid:
+        sheet = saved[0].path.with_name(f"{saved[0].path.stem}-grid{len(frames)}.jpg")
+        saved, images = [Saved(frame.time, sheet) for frame in frames], [grid(frames)]
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for one, image in zip(saved, images, strict=False):
+            image.save(one.path, quality=92)
+    except OSError as error:
+        raise BadInput(f"Cannot write to {folder}: {error.strerror or error}. Choose another folder.") from error
+    return saved
+
+
+def jpeg(image: Image.Image, most_bytes: int) -> bytes:
+    """The image as a JPEG, scaled down if it would not fit otherwise."""
     buffer = io.BytesIO()
-    image.save(buffer, "JPEG", quality=quality)
-    return buffer.getvalue()
+    image.save(buffer, "JPEG", quality=85)
+    if buffer.tell() <= most_bytes:
+        return buffer.getvalue()
+    return jpeg(image.resize((max(1, image.width * 3 // 4), max(1, image.height * 3 // 4))), most_bytes)
 
 
 def grid_columns(count: int) -> int:

@@ -5,11 +5,13 @@ from typing import Literal
 
 from ..contract import Box
 from ..errors import BadInput
+from ..spans import Time, evenly
 from . import decord, pyav
 from .frame import Frame
 from .probe import Facts
 
 Decoder = Literal["pyav", "decord"]
+DEFAULT_COUNT = 8
 MAX_FRAMES = 2048
 MAX_PIXELS = 1_000_000_000
 _WHOLE = Box(left=0, top=0, right=1, bottom=1)
@@ -19,6 +21,31 @@ def check_count(count: int) -> int:
     if not 1 <= count <= MAX_FRAMES:
         raise BadInput(f"One call gives 1 to {MAX_FRAMES} frames, not {count}. Ask for a number in that range.")
     return count
+
+
+def chosen_times(
+    facts: Facts, at: Sequence[Time] | Time | None, start: Time | None, end: Time | None, count: int | None
+) -> list[float]:
+    """The times that a user asked for: those in `at`, or `count` of them spread evenly over a span."""
+    at = [at] if isinstance(at, str | float | int) else at
+    if not at:
+        return evenly(facts.span(start, end), check_count(DEFAULT_COUNT if count is None else count))
+    if (start, end, count) != (None, None, None):
+        raise BadInput("Both exact times and a span or count were given. Give one or the other.")
+    check_count(len(at))
+    return [facts.time(time) for time in at]
+
+
+def crop_box(edges: str | Sequence[float] | None) -> Box | None:
+    """A box from `left,top,right,bottom`."""
+    if edges is None:
+        return None
+    try:
+        return Box.model_validate(
+            dict(zip(Box.model_fields, edges.split(",") if isinstance(edges, str) else edges, strict=True))
+        )
+    except ValueError:
+        raise BadInput(f"{edges!r} is not a crop. Give left,top,right,bottom as shares, such as 0.5,0,1,0.5.") from None
 
 
 def frames_at(

@@ -11,7 +11,7 @@ from pydantic import Field
 
 from ..contract import Record, Span
 from ..errors import BadInput
-from ..spans import clock, parse_time
+from ..spans import Time, clock, parse_time
 from .source import open_media, origin, packets, picture_stream
 
 MAX_HOURS = 240
@@ -35,7 +35,7 @@ class Facts(Record):
     subtitle_tracks: list[Track]
     note: str | None = Field(description="Says where the recording stops, if the header claims more.")
 
-    def time(self, typed: str | float) -> float:
+    def time(self, typed: Time) -> float:
         """A typed time, checked against the length."""
         seconds = parse_time(typed)
         if seconds > self.duration:
@@ -45,7 +45,7 @@ class Facts(Record):
             )
         return seconds
 
-    def span(self, start: str | float | None = None, end: str | float | None = None) -> Span:
+    def span(self, start: Time | None = None, end: Time | None = None) -> Span:
         """A typed span; the whole video by default. One that runs over the end stops there."""
         first = self.time(start or 0)
         last = self.duration if end is None else parse_time(end)

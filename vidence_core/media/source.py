@@ -16,8 +16,7 @@ FORMATS = (
 )
 SUFFIXES = frozenset(
     f".{suffix}"
-    for suffix in "mp4 m4v mov mkv webm avi ts mts m2ts mpg mpeg vob flv ogv wmv asf mxf dv 3gp dav "
-    "m4a mp3 wav flac ogg opus aac".split()
+    for suffix in ["mp4", "m4v", "mov", "mkv", "webm", "avi", "ts", "mts", "m2ts", "mpg", "mpeg", "vob", "flv", "ogv", "wmv", "asf", "mxf", "dv", "3gp", "dav", "m4a", "mp3", "wav", "flac", "ogg", "opus", "aac"]
 )
 _ASIDE = Disposition.comment | Disposition.visual_impaired | Disposition.forced
 

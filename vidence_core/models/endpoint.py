@@ -18,7 +18,7 @@ from ..settings import Role
 from .chat import Chosen, Prompt, Written, lettered
 
 _THINKING = re.compile(r"\A.*</think>", re.DOTALL)
-_REQUEST_BYTES = 19_000_000
+_REQUEST_BYTES = 14_000_000  # Under 20 MB in base64.
 
 
 class Endpoint:
@@ -47,7 +47,13 @@ class Endpoint:
             reply = self.client.invoke([SystemMessage(system), user] if system else [user])
         except openai.OpenAIError as error:
             raise ModelError(f"{self.name} {self._diagnosis(error)}") from None
-        except (ValueError, TypeError, KeyError, IndexError, AttributeError):  # What parsing another kind of page gives.
+        except (
+            ValueError,
+            TypeError,
+            KeyError,
+            IndexError,
+            AttributeError,
+        ):  # What parsing another kind of page gives.
             raise ModelError(f"{self.name} sent no chat completion. Check {self.setting}BASE_URL.") from None
         text = _THINKING.sub("", reply.text).strip()
         if not text:
@@ -86,6 +92,5 @@ class Endpoint:
 def _block(piece: str | Image.Image, most_bytes: int) -> dict[str, Any]:
     if isinstance(piece, str):
         return {"type": "text", "text": piece}
-    while len(data := base64.b64encode(jpeg(piece))) > most_bytes:
-        piece = piece.resize((piece.width * 3 // 4, piece.height * 3 // 4))
+    data = base64.b64encode(jpeg(piece, most_bytes))
     return {"type": "image_url", "image_url": {"url": f"data:image/jpeg;base64,{data.decode()}"}}

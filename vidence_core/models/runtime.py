@@ -1,7 +1,7 @@
 """Fetching weights, placing them on the machine, and loading each model once."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, wraps
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
@@ -28,7 +28,7 @@ def once(load: Callable[_P, _T]) -> Callable[_P, _T]:
     return locked
 
 
-def weights(name: str, home: Path) -> Path:
+def weights(name: str, home: Path, files: Sequence[str] = _FILES) -> Path:
     """The folder of a model given by folder or by Hugging Face name. A finished download needs no network again."""
     if Path(name).expanduser().is_dir():
         return Path(name).expanduser()
@@ -38,7 +38,7 @@ def weights(name: str, home: Path) -> Path:
     if finished.exists() and (folder := Path(finished.read_text("utf-8"))).is_dir():
         return folder
     try:
-        folder = Path(snapshot_download(name, allow_patterns=_FILES, ignore_patterns="onnx/*"))
+        folder = Path(snapshot_download(name, allow_patterns=list(files), ignore_patterns="onnx/*"))
     except (OSError, ValueError) as error:
         raise ModelError(
             f"Cannot download the model {name} ({type(error).__name__}). "

@@ -1,0 +1,1 @@
+"""A generated talk, for trying Vidence with no video at hand, and for the tests."""
