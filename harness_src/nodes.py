@@ -61,7 +61,7 @@ async def observe(action: actions.Read | actions.Describe | actions.Overview, st
         rows = [_row(line, f"{line.speaker}: {line.text}" if line.speaker else line.text) for line in read.lines]
         more = [f"More follows from {read.more_from:.1f}."] if read.more_from else []
         return _noted(state, "\n".join(more + rows) or "Nothing there.")
-    pairs = action.spans if isinstance(action, actions.Describe) else [(0, state["brief"].duration)]
+    pairs = action.spans if isinstance(action, actions.Describe) else [(0.0, state["brief"].duration)]
     view = View(spans=_spans(pairs), count=action.frames)
     return _noted(state, (await tools.call(contract.Describe(view=view, prompt=action.prompt))).text)
 

@@ -48,8 +48,8 @@ def situation(state: State) -> str:
         lines.append(f"\nStep {number}: {note.action.model_dump_json(exclude_none=True)}\n{result}")
     budget = brief.budget
     lines.append(
-        f"\nLeft: {brief.steps_left} steps, {brief.looks_left} looks, {brief.frames_left} frames. One look takes at most "
-        f"{budget.spans_per_look} spans, {budget.seconds_per_look:g} s and {budget.frames_per_look} frames."
+        f"\nLeft: {brief.steps_left} steps, {brief.looks_left} looks, {brief.frames_left} frames. One look takes at "
+        f"most {budget.spans_per_look} spans, {budget.seconds_per_look:g} s and {budget.frames_per_look} frames."
     )
     return "\n".join(lines)
 

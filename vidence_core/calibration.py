@@ -3,21 +3,15 @@
 import json
 import math
 from collections.abc import Mapping
-from functools import cache
 from pathlib import Path
 
 Signals = Mapping[str, float]
 FILE = Path(__file__).with_name("calibration.json")
-
-
-@cache
-def _weights() -> dict[str, dict[str, float]]:
-    weights: dict[str, dict[str, float]] = json.loads(FILE.read_text("utf-8"))
-    return weights
+WEIGHTS: dict[str, dict[str, float]] = json.loads(FILE.read_text("utf-8"))
 
 
 def weigh(name: str, signals: Signals) -> float:
-    weights = _weights()[name]
+    weights = WEIGHTS[name]
     return weights.get("bias", 0.0) + sum(weights[signal] * value for signal, value in signals.items())
 
 

@@ -51,7 +51,7 @@ _filling = Lock()
 def _client(url: str) -> Any:
     import chromadb
 
-    private = chromadb.Settings(anonymized_telemetry=False)
+    private = chromadb.config.Settings(anonymized_telemetry=False)
     if not url:
         return chromadb.EphemeralClient(private)
     try:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -50,9 +51,15 @@ def open_all(paths: Iterable[str | Path], settings: Settings, *, confine: bool =
 def build_all(indexes: Sequence[VideoIndex], progress: Progress) -> list[bool]:
     """Complete every index, under one progress. Says of each whether it was complete before."""
     work = [index.seconds_missing() for index in indexes]
-    for place, index in enumerate(indexes):
-        index.build(lambda done, _, before=sum(work[:place]): progress(before + done, sum(work)))  # type: ignore[misc]
+    before = 0.0
+    for index, seconds in zip(indexes, work, strict=True):
+        index.build(partial(_overall, progress, before, sum(work)))
+        before += seconds
     return [not seconds for seconds in work]
+
+
+def _overall(progress: Progress, before: float, total: float, done: float, _of_video: float) -> None:
+    progress(before + done, total)
 
 
 def index_all(indexes: Sequence[VideoIndex], progress: Progress) -> list[Indexed]:

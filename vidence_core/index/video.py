@@ -47,9 +47,9 @@ class VideoIndex:
         if not settings.subtitles or settings.audio_track is not None:
             return []
         path = subtitles.sidecar(self.facts.video, settings.language)
-        if path and (not settings.roots or inside(path, [*settings.roots, self.facts.video.parent])):
-            if lines := subtitles.read_subtitles(path):
-                return extract.entries(lines)
+        allowed = path and (not settings.roots or inside(path, [*settings.roots, self.facts.video.parent]))
+        if path and allowed and (lines := subtitles.read_subtitles(path)):
+            return extract.entries(lines)
         if not subtitles.has_embedded(self.facts):
             return []
         embedded = self._layer("subtitles", settings.language)

@@ -14,6 +14,9 @@ from .evidence import Evidence, Judgement
 from .feedback import FEEDBACK
 from .witnesses import Witnesses
 
+ENOUGH = 0.55
+"""The confidence that verifies. It is chosen on whole episodes, where each further look can give a false yes."""
+
 
 def inspect(settings: Settings, question: Question, evidence: Sequence[Evidence]) -> Judgement:
     witnesses = Witnesses(question.text, evidence, settings)
@@ -25,7 +28,7 @@ def inspect(settings: Settings, question: Question, evidence: Sequence[Evidence]
     else:
         answer = witnesses.free_answer()
         confidence = found if answer else 0.0
-    sufficient = weigh("inspector.enough", {"confidence": confidence}) >= 0
+    sufficient = confidence >= ENOUGH
     feedback = "" if sufficient else FEEDBACK["unclear" if found >= 0.5 else "elsewhere"]
     return Judgement(sufficient, round(confidence, 4), feedback, answer, witnesses.tokens)
 

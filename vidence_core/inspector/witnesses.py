@@ -68,20 +68,18 @@ class Witnesses:
         columns |= {f"{name}_if_words": [heard * v for v in columns[name]] for name in ("seen", "read", "said")}
         return [{name: column[place] for name, column in columns.items()} for place in range(len(options))]
 
-    def proposals(self) -> list[str]:
-        """Short answers in the models' own words: from the speech and screen text, and from the frames."""
-        replies = []
-        if self.passages:
-            asked = f'If the text does not say, answer "{_DECLINE}". {self.question}'
-            replies.append(
-                Reader(self.settings.reader_model, self.settings).write([*self.passages, asked], max_tokens=32)
-            )
-        if self.images:
-            asked = f"{self.question}\nAnswer in a few words."
-            replies.append(VisionModel(self.settings).write([*self.images, asked], max_tokens=24))
-        self.tokens += sum(reply.tokens for reply in replies)
-        answers = (reply.text.strip().removesuffix(".") for reply in replies)
-        return list({a.casefold(): a for a in answers if a and a.casefold() != _DECLINE}.values())
+    def free_answer(self) -> str | None:
+        """A short answer: from the words if they match the question better than the frames do, or else from sight."""
+        by_words = max(self.found["speech"], self.found["screen"]) >= min(0.0, self.found["picture"])
+        if self.passages and (by_words or not self.images):
+            asked = f'{self.question} (If the question is unanswerable, say "{_DECLINE}")'
+            reply = Reader(self.settings.reader_model, self.settings).write([*self.passages, asked], max_tokens=32)
+        else:
+            asked = "\n".join([*self.passages, f"{self.question}\nAnswer in a few words."])
+            reply = VisionModel(self.settings).write([*self.images, asked], max_tokens=24)
+        self.tokens += reply.tokens
+        answer = reply.text.strip().removesuffix(".")
+        return None if answer.casefold() in ("", _DECLINE) else answer
 
     def _pictured(self, texts: Sequence[str]) -> list[float]:
         if self.pictures is None:

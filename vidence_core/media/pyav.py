@@ -21,8 +21,8 @@ from .source import open_media, origin, packets, picture_stream
 Packet = av.Packet[Any]
 _CORES = min(os.cpu_count() or 1, 8)
 _REORDER = 16  # No codec moves a frame further than this from its place in display order.
-_ROUNDING = 0.0006  # Times are reported to the millisecond, and must lead back to the same frame.
-_HDR = (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
+ROUNDING = 0.0006  # Times are reported to the millisecond, and must lead back to the same frame.
+HDR = (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
 _TURNS = {1: Image.Transpose.ROTATE_90, 2: Image.Transpose.ROTATE_180, 3: Image.Transpose.ROTATE_270}
 
 
@@ -49,7 +49,7 @@ class _Reader:
         self.reformatter = VideoReformatter()
 
     def frames(self, times: Sequence[float], fast: bool) -> Iterator[Frame]:
-        ticks = [(time + self.origin + _ROUNDING) / self.tick for time in times]
+        ticks = [(time + self.origin + ROUNDING) / self.tick for time in times]
         keyframes = [next(self._packets_before(tick)).pts for tick in ticks]
         for _, group in groupby(zip(keyframes, ticks, strict=True), key=lambda pair: pair[0]):
             yield from self._run([tick for _, tick in group], fast)
@@ -109,7 +109,7 @@ class _Reader:
         width, height = self.size[::-1] if turns % 2 else self.size
         tones = {"dst_color_trc": ColorTrc.BT709, "dst_color_primaries": ColorPrimaries.BT709}
         rgb = self.reformatter.reformat(
-            frame, width, height, "rgb24", interpolation="AREA", threads=1, **(tones if frame.color_trc in _HDR else {})
+            frame, width, height, "rgb24", interpolation="AREA", threads=1, **(tones if frame.color_trc in HDR else {})
         )
         image = Image.fromarray(rgb.to_ndarray())
         time = max(0.0, round((frame.pts or 0) * self.tick - self.origin, 3))

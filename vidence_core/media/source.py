@@ -14,10 +14,11 @@ FORMATS = (
     "mov,matroska,mpegts,mpeg,avi,flv,ogg,asf,mxf,dv,rm,wtv,nut,ivf,gif,dhav,yuv4mpegpipe,"
     "wav,w64,mp3,flac,aac,ac3,caf,aiff,amr"
 )
-SUFFIXES = frozenset(
-    f".{suffix}"
-    for suffix in ["mp4", "m4v", "mov", "mkv", "webm", "avi", "ts", "mts", "m2ts", "mpg", "mpeg", "vob", "flv", "ogv", "wmv", "asf", "mxf", "dv", "3gp", "dav", "m4a", "mp3", "wav", "flac", "ogg", "opus", "aac"]
+_SUFFIXES = (
+    ".mp4 .m4v .mov .mkv .webm .avi .ts .mts .m2ts .mpg .mpeg .vob .flv .ogv .wmv .asf .mxf .dv .3gp .dav "
+    ".m4a .mp3 .wav .flac .ogg .opus .aac"
 )
+SUFFIXES = frozenset(_SUFFIXES.split())
 _ASIDE = Disposition.comment | Disposition.visual_impaired | Disposition.forced
 
 

@@ -106,9 +106,9 @@ class ScreenReader:
     def _box(self, pixels: Pixels, edges: Edges) -> _Read:
         slack = (edges[3] - edges[1]) / 4
         for old in self.before:
-            if all(abs(a - b) <= slack for a, b in zip(old.edges, edges, strict=True)):
-                if np.abs(_cut(pixels, old.edges).astype(np.int16) - old.pixels).max() < _SAME_PIXELS:
-                    return old
+            in_place = all(abs(a - b) <= slack for a, b in zip(old.edges, edges, strict=True))
+            if in_place and np.abs(_cut(pixels, old.edges).astype(np.int16) - old.pixels).max() < _SAME_PIXELS:
+                return old
         cut = _cut(pixels, edges).copy()
         text, confidence = self.engine.read(cut)
         return _Read(edges, cut, text.strip() if confidence >= _SURE else "")

@@ -1,0 +1,59 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+import vidence
+from tests.support import clips
+from tests.support.endpoint import Endpoint
+
+hypothesis_settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def home(tmp_path_factory):
+    """One home for the whole run, and none of the developer's own settings."""
+    folder = tmp_path_factory.mktemp("home")
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("VIDENCE_")]:
+            patch.delenv(name)
+        patch.setenv("VIDENCE_HOME", str(folder))
+        patch.chdir(tmp_path_factory.mktemp("work"))
+        yield folder
+
+
+@pytest.fixture(scope="session")
+def talk(home, tmp_path_factory):
+    """The demo talk, indexed with the real models."""
+    video = vidence.demo(tmp_path_factory.mktemp("talk"))
+    vidence.index(video)
+    return video
+
+
+@pytest.fixture
+def talk_copy(talk, tmp_path):
+    return Path(shutil.copy(talk, tmp_path / "copy.mp4"))
+
+
+@pytest.fixture
+def clip(tmp_path):
+    return clips.write(tmp_path / "clip.mp4")
+
+
+@pytest.fixture
+def planner():
+    endpoint = Endpoint()
+    yield endpoint
+    endpoint.close()
+
+
+inspector = pytest.fixture(planner.__wrapped__, name="inspector")
+
+
+@pytest.fixture
+def scripted(planner, inspector):
+    """Settings with both roles at scripted endpoints."""
+    return lambda **more: vidence.load_settings(**{"planner": planner.role(), "inspector": inspector.role(), **more})
