@@ -8,6 +8,7 @@ Figures are printed for videos held out of the fit, one at a time.
 """
 
 import json
+import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,6 +25,7 @@ from vidence_core.calibration import Signals
 from vidence_core.contract import CHANNELS, Span
 from vidence_core.index.search import candidates
 from vidence_core.index.video import VideoIndex
+from vidence_core.index.words import terms
 from vidence_core.inspector import embedded
 from vidence_core.inspector.evidence import Evidence, Judgement
 from vidence_core.inspector.witnesses import Witnesses
@@ -31,6 +33,7 @@ from vidence_core.question import Question
 from vidence_core.settings import Settings, load_settings
 
 app = typer.Typer()
+QUOTATIONS = 4
 SHRINK = 1.0
 """The pull of each standardised weight towards 0, in questions' worth of evidence."""
 
@@ -57,7 +60,7 @@ def fit(examples: Sequence[Example]) -> dict[str, float]:
         present[place, :count], right[place, :count] = 0, torch.tensor(example.right).double().log()
     rows = [row for example in examples for row in example.rows]
     scale = torch.tensor([np.std([row[name] for row in rows if name in row]) for name in names])
-    shares = torch.tensor([example.weight for example in examples])
+    shares = torch.tensor([example.weight for example in examples], dtype=torch.float64)
     weights = torch.zeros(len(names), dtype=torch.float64, requires_grad=True)
     optimiser = torch.optim.LBFGS([weights], max_iter=300, line_search_fn="strong_wolfe")
 
@@ -88,27 +91,52 @@ def save(weights: dict[str, dict[str, float]]) -> None:
     calibration.WEIGHTS.update(weights)
 
 
+def quotations(index: VideoIndex) -> list[tuple[str, list[Span]]]:
+    """Queries that quote the video, as people do who search for a name or a phrase, each with where it occurs."""
+    whole, pick, queries = index.facts.span(), random.Random(0), []
+    said, shown = index.transcript(whole), index.screen_text(whole)
+    for lines in (said, shown):
+        phrases = sorted({" ".join(line.text.split()[-3:]) for line in lines if len(line.text) > 8})
+        for phrase in pick.sample(phrases, min(QUOTATIONS, len(phrases))):
+            queries.append((phrase, [line for line in said + shown if terms(phrase) <= terms(line.text)]))
+    return queries
+
+
+def ranking(query: str, index: VideoIndex, spans: Sequence[Span], weight: float, quoted: bool = False) -> Example:
+    found = candidates(query, [index], 5, CHANNELS)
+    rows = [{f"{c.model}/{name}": value for name, value in {"bias": 1.0, **c.signals}.items()} for c in found]
+    if quoted:
+        right = [c.channel != "picture" and any(span.overlaps(c.entry) for span in spans) for c in found]
+    else:
+        right = [any(span.start <= c.entry.time <= span.end for span in spans) for c in found]
+    return Example([*rows, {}], [*right, not any(right)], weight)
+
+
 @app.command()
 def search(files: list[Path]) -> None:
-    settings, examples = load_settings(), []
-    for file, item, weight in weighted(files):
-        index = VideoIndex(item.video, settings)
+    settings, labelled = load_settings(), weighted(files)
+    indexes = {item.video: VideoIndex(item.video, settings) for _, item, _ in labelled}
+    examples: dict[Path, list[Example]] = {}
+    for video, index in indexes.items():
         index.build()
-        found = candidates(item.question.text, [index], 5, CHANNELS)
-        rows = [{f"{c.channel}.{name}": v for name, v in {"bias": 1.0, **c.signals}.items()} for c in found]
-        right = [any(span.start <= c.entry.time <= span.end for span in item.spans) for c in found]
-        examples.append((file, item, Example([*rows, {}], [*right, not any(right)], weight)))
+        examples[video] = [ranking(phrase, index, spans, 1.0, quoted=True) for phrase, spans in quotations(index)]
+    asked = [(file, item, ranking(item.question.text, indexes[item.video], item.spans, w)) for file, item, w in labelled]
+    for _, item, example in asked:
+        examples[item.video].append(example)
     first: dict[Path, list[bool]] = {file: [] for file in files}
-    for video in dict.fromkeys(item.video for _, item, _ in examples):
-        fitted = fit([example for _, item, example in examples if item.video != video])
-        for file, item, example in examples:
-            if item.video == video and len(item.spans) == 1:
+    for video in indexes:
+        fitted = fit([example for other, held in examples.items() if other != video for example in held])
+        for file, item, example in asked:
+            if item.video == video and item.spans and item.kind not in ("order", "count"):
                 scores = [sum(fitted.get(name, 0) * value for name, value in row.items()) for row in example.rows[:-1]]
                 first[file].append(example.right[int(np.argmax(scores))])
     for file, rights in first.items():
         print(f"{file}: the best moment is in the labelled span for {sum(rights)} of {len(rights)}")
-    fitted = fit([example for _, _, example in examples])
-    save({f"search.{c}": {n.split(".")[1]: w for n, w in fitted.items() if n.startswith(f"{c}.")} for c in CHANNELS})
+    weights: dict[str, dict[str, float]] = {}
+    for name, weight in fit([example for held in examples.values() for example in held]).items():
+        model, signal = name.split("/")
+        weights.setdefault(model, {})[signal] = weight
+    save(weights)
 
 
 def looks_of(item: Item, settings: Settings) -> list[dict[str, Any]]:

@@ -1,9 +1,12 @@
 """Running the models over one span of a video."""
 
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from math import ceil
 
 import numpy as np
+from numpy.typing import NDArray
+from PIL.Image import Image
 
 from ..contract import Box, Line, Span
 from ..media.audio import PAUSE_REACH as PAUSE_REACH
@@ -12,6 +15,7 @@ from ..media.frames import frames_at
 from ..media.probe import Facts
 from ..models.ocr import ScreenReader
 from ..models.roles import vision_model
+from ..models.runtime import sharing_cores
 from ..models.speech import recognise
 from ..settings import Settings
 from ..spans import evenly
@@ -24,6 +28,7 @@ CAPTION_FRAMES = 2
 CAPTION_SIZE = 768
 CAPTION_PROMPT = "Describe this clip in one sentence: the people, objects, actions and place."
 _HELD_SIDE = 512
+_BATCH = 4
 
 
 def entries(lines: Iterable[Line]) -> list[Entry]:
@@ -34,26 +39,33 @@ def watch(
     facts: Facts, span: Span, settings: Settings, *, embed: bool, read: bool, slot: float = SLOT
 ) -> tuple[Part, list[Entry]]:
     """Embedded shots and on-screen text, from one pass of the decoder."""
-    pictures, images = [], []
-    readings: list[tuple[float, float, list[tuple[str, object]]]] = []
+    pictures, held, batches = [], [], []
+    readings: list[tuple[float, float, list[tuple[str, Box]]]] = []
     reader = ScreenReader(settings) if read and facts.width else None
-    for shot in shots(facts, span, slot) if facts.width else ():
-        if embed:
-            pictures.append(Entry(start=shot.span.start, end=shot.span.end, time=shot.frame.time, text=""))
-            images.append(shot.frame.image.reduce(max(1, min(shot.frame.image.size) // _HELD_SIDE)))
-        if reader and (shot.after_cut or shot.span.end - readings[-1][0] > READ_EVERY * slot / SLOT):
-            readings.append((shot.span.start, shot.frame.time, [*reader.read(shot.frame.image)]))
+    with ThreadPoolExecutor(1) as embedder:
+        for shot in shots(facts, span, slot) if facts.width else ():
+            if embed:
+                pictures.append(Entry(start=shot.span.start, end=shot.span.end, time=shot.frame.time, text=""))
+                held.append(shot.frame.image.reduce(max(1, min(shot.frame.image.size) // _HELD_SIDE)))
+                if len(held) == _BATCH or shot.span.end == span.end:
+                    batches.append(embedder.submit(_picture_vectors, held, settings))
+                    held = []
+            if reader and (shot.after_cut or shot.span.end - readings[-1][0] > READ_EVERY * slot / SLOT):
+                readings.append((shot.span.start, shot.frame.time, reader.read(shot.frame.image)))
     ends = [start for start, _, _ in readings[1:]] + [span.end]
     lines = [
         Entry.model_validate({"start": start, "end": end, "time": time, "text": text, "box": box})
         for (start, time, found), end in zip(readings, ends, strict=False)
         for text, box in found
     ]
-    if not images:
-        return Part([]), lines
+    return Part(pictures, np.concatenate([batch.result() for batch in batches])) if batches else Part([]), lines
+
+
+def _picture_vectors(images: list[Image], settings: Settings) -> NDArray[np.float32]:
     from ..models.embeddings import PictureModel
 
-    return Part(pictures, PictureModel(settings).pictures(images)), lines
+    with sharing_cores():
+        return PictureModel(settings).pictures(images)
 
 
 def read_frames(facts: Facts, times: Sequence[float], crop: Box | None, settings: Settings) -> list[Line]:

@@ -61,17 +61,18 @@ def _continues(run: Sequence[Entry], line: Entry) -> bool:
 
 
 def screen_passages(lines: Sequence[Entry]) -> list[Entry]:
-    """The text of each reading, in pieces short enough to embed."""
+    """The text that each reading adds, in pieces short enough to embed. Menus and logos that stay count once."""
     passages = []
-    for _, reading in groupby(lines, key=lambda line: line.time):
+    for _, fresh in groupby(lasting(lines), key=lambda line: line.start):
         held: list[Entry] = []
-        for line in reading:
+        for line in fresh:
             if held and sum(len(other.text) for other in held) < _SCREEN_CHARACTERS:
                 held.append(line)
             else:
                 held = [line]
                 passages.append(held)
-    return lasting(
-        Entry(start=held[0].start, end=held[0].end, time=held[0].time, text="\n".join(line.text for line in held))
+    return [
+        Entry(start=main.start, end=main.end, time=main.time, text="\n".join(line.text for line in held))
         for held in passages
-    )
+        for main in [max(held, key=lambda line: len(line.text))]
+    ]

@@ -34,8 +34,12 @@ class Candidate:
     signals: Signals
 
     @property
+    def model(self) -> str:
+        return "search.picture" if self.channel == "picture" else "search.words"
+
+    @property
     def score(self) -> float:
-        return weigh(f"search.{'speech' if self.channel == 'caption' else self.channel}", self.signals)
+        return weigh(self.model, self.signals)
 
 
 def search(
@@ -110,7 +114,7 @@ def _passages(
             (share, index, held.entries[n]) for index, held in videos for n, share in words.best(held.words, count)
         ]
         chosen = {
-            id(entry): Candidate(index, name, entry, {"words": words.share(entry.text)})
+            id(entry): Candidate(index, name, entry, {"words": words.share(entry.text), "screen": float(name == "screen")})
             for ranking in (by_meaning, by_words)
             for _, index, entry in sorted(ranking, key=lambda found: -found[0])[: count // 2]
         }

@@ -1,6 +1,7 @@
 """One video's index: which layers it has, and making the parts that are missing."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from math import ceil
 from pathlib import Path
@@ -100,9 +101,10 @@ class VideoIndex:
     def build(self, progress: Progress = quiet) -> None:
         """Make every missing part. Safe to kill, and to run from several processes at once."""
         for number in self._each(self.missing(), progress):
-            with self._lock(number):
+            with self._lock(number), ThreadPoolExecutor(1) as aside:
+                listening = aside.submit(self._listen, number)
                 self._watch(number, self.layers["picture"])
-                self._listen(number)
+                listening.result()
                 for name, layer in self.layers.items():
                     if not layer.has(number):
                         layer.write(number, extract.embedded(self._passages(name, number), self.settings))

@@ -1,6 +1,6 @@
 """Text in pictures, from RapidOCR or EasyOCR. Both find boxes first, and read only those that changed."""
 
-import os
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -11,7 +11,7 @@ from PIL import Image
 from ..contract import Box
 from ..errors import BadInput, ModelError
 from ..settings import Settings
-from .runtime import once
+from .runtime import SHARE, once
 
 Pixels = NDArray[np.uint8]
 Edges = tuple[int, int, int, int]
@@ -32,7 +32,7 @@ class Rapid:
         shared = {
             "Global.log_level": "critical",
             "Global.use_cls": False,
-            "EngineConfig.onnxruntime.intra_op_num_threads": min(os.cpu_count() or 1, 8),
+            "EngineConfig.onnxruntime.intra_op_num_threads": SHARE,
         }
         limit = {"Det.limit_type": "max", "Det.limit_side_len": _FIND_SIDE}
         self.finder: Any = RapidOCR(params={**shared, **limit, "Global.use_rec": False})
@@ -95,7 +95,9 @@ class ScreenReader:
     def read(self, image: Image.Image) -> list[tuple[str, Box]]:
         pixels, (width, height) = np.asarray(image), image.size
         boxes = [(a, b, min(c, width), min(d, height)) for a, b, c, d in self.engine.find(pixels)]
-        self.before = [self._box(pixels, (a, b, c, d)) for a, b, c, d in boxes if c - a > 3 and d - b > 3]
+        legible = [(a, b, c, d) for a, b, c, d in boxes if c - a > 3 and d - b > 3]
+        with ThreadPoolExecutor(2) as pool:
+            self.before = list(pool.map(lambda edges: self._box(pixels, edges), legible))
         return [
             (read.text, Box(left=left / width, top=top / height, right=right / width, bottom=bottom / height))
             for read in self.before

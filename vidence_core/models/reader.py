@@ -21,7 +21,7 @@ class Reader:
     def write(self, prompt: Prompt, *, system: str = "", max_tokens: int = 256) -> Written:
         tokens = self._tokens([system, *prompt])
         reply = self.model.generate(tokens, max_new_tokens=max_tokens, do_sample=False)[0]
-        return Written(self.tokenizer.decode(reply, skip_special_tokens=True), tokens.shape[1] + len(reply))
+        return Written(self.tokenizer.decode(reply), tokens.shape[1] + len(reply))
 
     @torch.inference_mode()
     def choose(self, prompt: Prompt, choices: Sequence[str]) -> Chosen:
@@ -30,11 +30,11 @@ class Reader:
         tokens = self._tokens([*prompt, f"Options: {listed}", "Answer with the letter."])
         start = torch.tensor([[self.model.config.decoder_start_token_id]], device=self.model.device)
         logits = self.model(tokens, decoder_input_ids=start).logits[0, -1]
-        ids = [self.tokenizer.encode(letter, add_special_tokens=False)[-1] for letter in letters]
+        ids = [self.tokenizer(letter, add_special_tokens=False).input_ids[-1] for letter in letters]
         return Chosen(logits[ids].float().softmax(0).tolist(), tokens.shape[1] + 1)
 
     def _tokens(self, prompt: Prompt) -> Any:
         """The prompt's tokens. One that is too long loses its start, since the question comes last."""
         text = "\n\n".join(piece for piece in prompt if isinstance(piece, str) and piece)
-        ids = self.tokenizer(text, split_special_tokens=True, return_tensors="pt").input_ids
+        ids = self.tokenizer(text, return_tensors="pt").input_ids
         return ids[:, -_MAX_TOKENS:].to(self.model.device)

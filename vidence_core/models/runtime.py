@@ -1,7 +1,9 @@
 """Fetching weights, placing them on the machine, and loading each model once."""
 
+import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache, wraps
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
@@ -14,6 +16,9 @@ _P = ParamSpec("_P")
 _T = TypeVar("_T")
 _FILES = ["*.json", "*.safetensors", "*.model", "*.txt", "*.jinja", "model.bin"]
 _loading = threading.RLock()
+CORES = min(os.cpu_count() or 1, 16)
+SHARE = max(1, CORES // 2)
+"""The threads for one of the models that index side by side. That beats giving each all the cores in turn."""
 
 
 def once(load: Callable[_P, _T]) -> Callable[_P, _T]:
@@ -63,13 +68,49 @@ def placement(settings: Settings) -> tuple[str, str]:
     return device, "bfloat16"
 
 
-def load(kind: str, name: str, settings: Settings) -> tuple[Any, Any]:
+@contextmanager
+def sharing_cores() -> Iterator[None]:
+    """Run torch, in this thread, on its share of the cores."""
+    import torch
+
+    usual = _usual_threads()
+    torch.set_num_threads(min(usual, SHARE))
+    try:
+        yield
+    finally:
+        torch.set_num_threads(usual)
+
+
+@once
+def _usual_threads() -> int:
+    import torch
+
+    return torch.get_num_threads()
+
+
+class Tokenizer:
+    """A tokenizer that threads can share. Each call to the one inside changes its state."""
+
+    def __init__(self, inner: Any):
+        self._inner, self._turn = inner, threading.Lock()
+
+    def __call__(self, *texts: Any, markup: bool = False, **options: Any) -> Any:
+        """Tokens. Unless it is `markup`, text that looks like a control token stays text."""
+        with self._turn:
+            return self._inner(*texts, split_special_tokens=not markup, **options)
+
+    def decode(self, ids: Any) -> str:
+        with self._turn:
+            return str(self._inner.decode(ids, skip_special_tokens=True)).strip()
+
+
+def load(kind: str, name: str, settings: Settings) -> tuple[Any, Tokenizer]:
     """A transformers model of the given Auto class, and its tokenizer."""
     return _load(kind, weights(name, settings.home), *placement(settings))
 
 
 @once
-def _load(kind: str, folder: Path, device: str, precision: str) -> tuple[Any, Any]:
+def _load(kind: str, folder: Path, device: str, precision: str) -> tuple[Any, Tokenizer]:
     import torch
     import transformers
 
@@ -85,4 +126,4 @@ def _load(kind: str, folder: Path, device: str, precision: str) -> tuple[Any, An
     for path, module in list(model.named_modules()):
         if type(module).__name__ in ("GELUTanh", "NewGELUActivation"):
             model.set_submodule(path, torch.nn.GELU())
-    return model.to(device).eval(), tokenizer
+    return model.to(device).eval(), Tokenizer(tokenizer)

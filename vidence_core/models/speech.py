@@ -1,6 +1,5 @@
 """Speech to text with faster-whisper."""
 
-import os
 import shutil
 import subprocess
 import sys
@@ -16,7 +15,7 @@ from ..contract import Line, Span
 from ..errors import ModelError
 from ..media.audio import RATE
 from ..settings import Settings
-from .runtime import once, weights
+from .runtime import SHARE, once, weights
 
 _PAUSE = 1.0  # A longer pause starts a new utterance, whose language is detected afresh.
 _WINDOW = 30.0  # What Whisper hears at once.
@@ -92,7 +91,7 @@ def _whisper(name: str, home: Path, device: str) -> Any:
     if not (folder / "model.bin").exists():
         folder = _converted(folder, home / "models" / f"{name.replace('/', '--')}.ct2")
     device = device if device in ("auto", "cuda") else "cpu"
-    return WhisperModel(str(folder), device=device, compute_type="int8", cpu_threads=min(os.cpu_count() or 1, 8))
+    return WhisperModel(str(folder), device=device, compute_type="int8", cpu_threads=SHARE)
 
 
 def _converted(source: Path, target: Path) -> Path:

@@ -32,7 +32,7 @@ class VisionModel:
     def write(self, prompt: Prompt, *, system: str = "", max_tokens: int = 256) -> Written:
         states, tokens = self._embedded([system, *prompt], "")
         reply = self.model.generate(inputs_embeds=states, max_new_tokens=max_tokens, do_sample=False)[0]
-        return Written(self.tokenizer.decode(reply, skip_special_tokens=True).strip(), tokens + len(reply))
+        return Written(self.tokenizer.decode(reply), tokens + len(reply))
 
     @torch.inference_mode()
     def choose(self, prompt: Prompt, choices: Sequence[str]) -> Chosen:
@@ -43,7 +43,7 @@ class VisionModel:
         return Chosen((self.model.lm_head.weight[ids].float() @ last.float()).softmax(0).tolist(), tokens + 1)
 
     def _ids(self, text: str, *, markup: bool = False) -> list[int]:
-        ids: list[int] = self.tokenizer.encode(text, add_special_tokens=False, split_special_tokens=not markup)
+        ids: list[int] = self.tokenizer(text, add_special_tokens=False, markup=markup).input_ids
         return ids
 
     def _embedded(self, prompt: Prompt, reply_start: str) -> tuple[torch.Tensor, int]:
