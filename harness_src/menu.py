@@ -63,13 +63,13 @@ def _named(hit: Hit) -> str:
 
 
 def _detours(state: State, leads: list[Hit]) -> list[Item]:
-    """Ways to find new leads. What they return is searched for in turn, so they pay only when leads are faint."""
+    """Ways to find new leads. An observation helps only by being searched for in turn, so it promises little."""
     brief, last = state["brief"], state["notes"][-1]
     prompt = f"Describe what is shown that bears on this question: {brief.question}"
     items = [Item(Overview(prompt=prompt, frames=4), "Get an overview of the whole video.", FAINT - 2)]
-    if brief.options:
+    if brief.options and brief.looks_left < brief.budget.looks:
         queries = [f"{brief.question} {option}"[-2000:] for option in brief.options]
-        items.append(Item(Search(queries=queries), "Search for each option.", FAINT + 2))
+        items.append(Item(Search(queries=queries, channels=["speech", "screen"]), "Search for each option.", 1))
     if isinstance(last.action, Read | Describe | Overview) and last.result.strip():
         items.append(Item(Search(queries=[last.result[:300]]), "Search for what was just observed.", FAINT + 1))
     for hit in leads[:1]:

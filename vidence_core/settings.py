@@ -19,6 +19,7 @@ from .errors import BadInput, explain
 from .files import read_text
 
 SETTINGS_FILE = Path("vidence.toml")
+_EMBEDDED = "HuggingFaceTB/SmolVLM2-500M-Video-Instruct"
 Precision = Literal["auto", "float32", "bfloat16", "float16"]
 
 
@@ -43,9 +44,9 @@ class Settings(BaseSettings):
     roots: list[Path] = []
     mcp_token: SecretStr | None = None
 
-    planner: Role = Role(model="google/flan-t5-large")
-    inspector: Role = Role(model="HuggingFaceTB/SmolVLM2-500M-Video-Instruct")
-    reader_model: str = "google/flan-t5-large"
+    planner: Role = Role(model=_EMBEDDED)
+    inspector: Role = Role(model=_EMBEDDED)
+    reader_model: str = "google/flan-t5-base"
     picture_model: str = "google/siglip-base-patch16-224"
     text_model: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     rerank_model: str = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"

@@ -12,7 +12,7 @@ from ..index.passages import screen_passages, speech_passages
 from ..index.words import terms
 from ..models.embeddings import PictureModel, Reranker
 from ..models.reader import Reader
-from ..models.vision import VisionModel
+from ..models.roles import vision_model
 from ..settings import Settings
 from .evidence import Evidence
 
@@ -50,6 +50,9 @@ class Witnesses:
             "screen": max([_UNRELATED, *(relevance.get(passage, _UNRELATED) for passage in screen)]),
         }
         self.found["best"] = max(self.found.values())
+        asked = f'{self.question} (If the question is unanswerable, say "{_DECLINE}")'
+        declines = Reader(self.settings.reader_model, self.settings).chance_of([*self.passages, asked], _DECLINE) if self.passages else 1.0
+        self.found["answerable"] = 1 - declines
 
     def weigh(self, options: Sequence[str]) -> list[dict[str, float]]:
         """For each option, how much each witness favours it. Only differences between options mean anything."""
@@ -61,6 +64,8 @@ class Witnesses:
             "pictured": self._pictured(stated),
             "depicted": self._pictured(options),
             "read": self._read(options),
+            "t5": self._t5(options),
+            "ranked": [max(Reranker(self.settings).scores(text, self.passages), default=0.0) for text in stated],
             "said": [len(words & self.said) / max(1, len(words)) for words in own],
             "written": [len(words & self.written) / max(1, len(words)) for words in own],
         }
@@ -76,7 +81,7 @@ class Witnesses:
             reply = Reader(self.settings.reader_model, self.settings).write([*self.passages, asked], max_tokens=32)
         else:
             asked = "\n".join([*self.passages, f"{self.question}\nAnswer in a few words."])
-            reply = VisionModel(self.settings).write([*self.images, asked], max_tokens=24)
+            reply = vision_model(self.settings).write([*self.images, asked], max_tokens=24)
         self.tokens += reply.tokens
         answer = reply.text.strip().removesuffix(".")
         return None if answer.casefold() in ("", _DECLINE) else answer
@@ -90,11 +95,18 @@ class Witnesses:
     def _seen(self, options: Sequence[str]) -> list[float]:
         if not self.images:
             return [0.0] * len(options)
-        chosen = VisionModel(self.settings).choose([*self.images, f"Question: {self.question}"], options)
+        chosen = vision_model(self.settings).choose([*self.images, f"Question: {self.question}"], options)
         self.tokens += chosen.tokens
         return _logs(chosen.probabilities)
 
     def _read(self, options: Sequence[str]) -> list[float]:
+        if not self.passages:
+            return [0.0] * len(options)
+        chosen = vision_model(self.settings).choose(["\n".join(self.passages), f"\nQuestion: {self.question}"], options)
+        self.tokens += chosen.tokens
+        return _logs(chosen.probabilities)
+
+    def _t5(self, options: Sequence[str]) -> list[float]:
         if not self.passages:
             return [0.0] * len(options)
         reader = Reader(self.settings.reader_model, self.settings)

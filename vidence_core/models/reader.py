@@ -33,6 +33,11 @@ class Reader:
         ids = [self.tokenizer(letter, add_special_tokens=False).input_ids[-1] for letter in letters]
         return Chosen(logits[ids].float().softmax(0).tolist(), tokens.shape[1] + 1)
 
+    @torch.inference_mode()
+    def chance_of(self, prompt: Prompt, reply: str) -> float:
+        labels = self.tokenizer(reply, return_tensors="pt").input_ids.to(self.model.device)
+        return float((-self.model(self._tokens(prompt), labels=labels).loss.float() * labels.shape[1]).exp())
+
     def _tokens(self, prompt: Prompt) -> Any:
         """The prompt's tokens. One that is too long loses its start, since the question comes last."""
         text = "\n\n".join(piece for piece in prompt if isinstance(piece, str) and piece)

@@ -1,24 +1,22 @@
 """The model behind each role."""
 
-from ..settings import Settings
+from ..settings import Role, Settings
 from .chat import Chat
 
 
 def vision_model(settings: Settings) -> Chat:
-    if settings.inspector.base_url:
-        from .endpoint import Endpoint
-
-        return Endpoint("inspector", settings.inspector)
-    from .vision import VisionModel
-
-    return VisionModel(settings)
+    return _model("inspector", settings.inspector, settings)
 
 
 def planner_model(settings: Settings) -> Chat:
-    if settings.planner.base_url:
+    return _model("planner", settings.planner, settings)
+
+
+def _model(name: str, role: Role, settings: Settings) -> Chat:
+    if role.base_url:
         from .endpoint import Endpoint
 
-        return Endpoint("planner", settings.planner)
-    from .reader import Reader
+        return Endpoint(name, role)
+    from .vision import VisionModel
 
-    return Reader(settings.planner.model, settings)
+    return VisionModel(role.model, settings)

@@ -18,6 +18,7 @@ from ..settings import Settings
 from .runtime import SHARE, once, weights
 
 _PAUSE = 1.0  # A longer pause starts a new utterance, whose language is detected afresh.
+_UNHEARD = 2.5
 _WINDOW = 30.0  # What Whisper hears at once.
 _SENTENCE_ENDS = tuple(".?!。？！")
 
@@ -34,27 +35,35 @@ class Speech(Line):
 
 def recognise(samples: NDArray[np.float32], offset: float, settings: Settings) -> list[Speech]:
     """The sentences in audio that starts at `offset`. Only what voice detection passes reaches Whisper."""
-    sentences: list[Speech] = []
+    words: list[list[Word]] = []
     for first, last in _utterances(samples):
-        segments, _ = _whisper(settings.speech_model, settings.home, settings.device).transcribe(
-            samples[first:last],
-            language=settings.language or "en",  # With `multilingual`, this only saves a second pass of detection.
-            multilingual=settings.language is None,
-            word_timestamps=True,
-            condition_on_previous_text=False,
-            beam_size=1,
-            temperature=0.0,
-            max_new_tokens=min(400, 30 + 12 * (last - first) // RATE),  # Ends a loop of repeats early.
-        )
-        start = offset + first / RATE
-        words = [
-            Word(start=round(start + word.start, 2), end=round(start + max(word.start, word.end), 2), text=word.word)
-            for segment in segments
-            if segment.avg_logprob > -1.0 and segment.compression_ratio < 2.4
-            for word in segment.words
-        ]
-        sentences += _sentences(words)
-    return sentences
+        heard = _words(samples[first:last], offset + first / RATE, settings)
+        words.append(heard)
+        # Whisper passes over speech in a second language, so what it left at either end is heard on its own.
+        ends = [round((time - offset) * RATE) for time in (heard[0].start, heard[-1].end)] if heard else []
+        for start, end in [(first, ends[0]), (ends[1], last)] if ends and not settings.language else []:
+            if end - start > _UNHEARD * RATE:
+                words.append(_words(samples[start:end], offset + start / RATE, settings))
+    return sorted((sentence for run in words for sentence in _sentences(run)), key=lambda sentence: sentence.start)
+
+
+def _words(samples: NDArray[np.float32], start: float, settings: Settings) -> list[Word]:
+    segments, _ = _whisper(settings.speech_model, settings.home, settings.device).transcribe(
+        samples,
+        language=settings.language or "en",  # With `multilingual`, this only saves a second pass of detection.
+        multilingual=settings.language is None,
+        word_timestamps=True,
+        condition_on_previous_text=False,
+        beam_size=1,
+        temperature=0.0,
+        max_new_tokens=min(400, 30 + 12 * len(samples) // RATE),  # Ends a loop of repeats early.
+    )
+    return [
+        Word(start=round(start + word.start, 2), end=round(start + max(word.start, word.end), 2), text=word.word)
+        for segment in segments
+        if segment.avg_logprob > -1.0 and segment.compression_ratio < 2.4
+        for word in segment.words
+    ]
 
 
 def _utterances(samples: NDArray[np.float32]) -> list[tuple[int, int]]:

@@ -20,12 +20,12 @@ _AROUND_IMAGE = "<fake_token_around_image>"
 
 
 class VisionModel:
-    def __init__(self, settings: Settings):
-        self.model, self.tokenizer = load("AutoModelForImageTextToText", settings.inspector.model, settings)
+    def __init__(self, name: str, settings: Settings):
+        self.model, self.tokenizer = load("AutoModelForImageTextToText", name, settings)
         if self.model.config.model_type not in ("smolvlm", "idefics3"):
             raise ModelError(
-                f"Only SmolVLM models run embedded, and {settings.inspector.model} is not one. "
-                "Serve it (vLLM, Ollama or `transformers serve`) and set VIDENCE_INSPECTOR__BASE_URL."
+                f"Only SmolVLM models run embedded, and {name} is not one. "
+                "Serve it (vLLM, Ollama or `transformers serve`) and set the role's base_url."
             )
 
     @torch.inference_mode()

@@ -1,0 +1,61 @@
+import asyncio
+
+import pytest
+
+import vidence
+from harness_src import actions
+from harness_src.planner import chosen
+from harness_src.state import Note
+from tests.support.endpoint import text_of
+from vidence_core.contract import Brief, Budget, Choice, Hit
+
+YES = {"answer": "hail", "sufficient": True, "confidence": 0.9}
+
+
+class Preferring:
+    """Tools whose planner picks the choice that holds a word."""
+
+    def __init__(self, word):
+        self.word = word
+
+    async def call(self, request):
+        return Choice(probabilities=[float(self.word in choice) for choice in request.choices])
+
+
+@pytest.mark.parametrize(("word", "start"), [("oak", 10), ("iron", 50)])
+def test_a_small_planners_choice_decides_between_leads(word, start):
+    left = {"steps_left": 7, "looks_left": 3, "frames_left": 9}
+    brief = Brief(question="?", options=[], duration=99, planner="chooses", captions=False, budget=Budget(), **left)
+    hits = [
+        Hit(start=t, end=t + 8, time=t + 4, score=0, channel="speech", text=w) for t, w in [(10, "oak"), (50, "iron")]
+    ]
+    state = {"brief": brief, "hits": hits, "notes": [Note(actions.Search(queries=["?"]), "")]}
+    assert asyncio.run(chosen(state, Preferring(word))).spans == [(start, start + 8)]
+
+
+def test_a_malformed_action_is_repaired(talk, scripted, planner, inspector):
+    planner.replies({"action": "submit"}, {"action": "submit", "spans": [[46, 59]]})
+    inspector.replies(YES)
+    assert vidence.ask(talk, "What damaged the roof?", settings=scripted()).status == "verified"
+    assert "spans Field required" in text_of(planner.requests[1])
+
+
+def test_a_planner_that_cannot_write_json_gets_the_menu(talk, scripted, planner, inspector):
+    planner.replies("A")
+    inspector.replies(YES)
+    (citation,) = vidence.ask(talk, "What caused the damage to the roof?", settings=scripted()).evidence
+    assert 45 <= citation.middle <= 60
+
+
+def test_the_planner_reads_what_it_asked_for_and_why_it_was_refused(talk, scripted, planner):
+    planner.replies(
+        {"action": "transcript", "span": [90, 105]},
+        {"action": "screen_text", "span": [76, 89]},
+        {"action": "transcript", "span": [900, 905]},
+        {"action": "submit", "spans": [[9, 3]]},
+        {"action": "stop"},
+    )
+    vidence.ask(talk, "Anything?", settings=scripted())
+    memory = text_of(planner.requests[-1])
+    for expected in ("stairs", "31,500", "past the end of the video", "after the end"):
+        assert expected in memory
