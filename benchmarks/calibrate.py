@@ -120,7 +120,9 @@ def search(files: list[Path]) -> None:
     for video, index in indexes.items():
         index.build()
         examples[video] = [ranking(phrase, index, spans, 1.0, quoted=True) for phrase, spans in quotations(index)]
-    asked = [(file, item, ranking(item.question.text, indexes[item.video], item.spans, w)) for file, item, w in labelled]
+    asked = [
+        (file, item, ranking(item.question.text, indexes[item.video], item.spans, w)) for file, item, w in labelled
+    ]
     for _, item, example in asked:
         examples[item.video].append(example)
     first: dict[Path, list[bool]] = {file: [] for file in files}
@@ -147,7 +149,9 @@ def looks_of(item: Item, settings: Settings) -> list[dict[str, Any]]:
         witnesses = Witnesses(question.text, evidence, settings)
         spans = [piece.span.model_dump() for piece in evidence]
         frames = len(witnesses.images)
-        looks.append({"found": witnesses.found, "options": witnesses.weigh(question.options), "spans": spans, "frames": frames})
+        looks.append(
+            {"found": witnesses.found, "options": witnesses.weigh(question.options), "spans": spans, "frames": frames}
+        )
         return Judgement(False, 0, "", None, 0)
 
     index = VideoIndex(item.video, settings)

@@ -41,8 +41,12 @@ def close(colour, expected, within=8):
 
 
 @pytest.mark.parametrize("name", KINDS)
-def test_a_time_gives_the_frame_on_screen_then(frames, tmp_path, name):
+def test_a_time_gives_the_frame_on_screen_then(frames, tmp_path, name, request):
     video, starts = clips.write(tmp_path / name, **KINDS[name]), KINDS[name].get("times", STEADY)
+    if request.node.callspec.params["frames"] == "decord" and video.suffix == ".ts":
+        with pytest.raises(vidence.BadInput, match="Set decoder to pyav"):
+            frames(video, 1)
+        return
     times = [5.55, 0, 0.05, 1.1, 1.19, 1.2, 2.35, 7.9, 3.0, 5.55]
     expected = [bisect.bisect_right(starts, time) - 1 for time in times]
     for taken in (frames(video, times), [frames(video, time)[0] for time in times]):
@@ -98,7 +102,7 @@ def test_colours_follow_the_files_matrix_and_range(frames, tmp_path, space, tag,
     assert close(mark_in(frames(video, 1)[0].image), MARK, within=5)
 
 
-def test_hdr_is_mapped_to_ordinary_colours(tmp_path):
+def test_hdr_is_mapped_to_ordinary_colours(frames, tmp_path):
     # In PQ with BT.2020 primaries, these codes are a saturated red. Shown unmapped, they are a dull brown.
     video = clips.write(
         tmp_path / "a.mp4",
@@ -108,7 +112,7 @@ def test_hdr_is_mapped_to_ordinary_colours(tmp_path):
         format="yuv420p10le",
         dst_colorspace=Colorspace.BT2020,
     )
-    red, green, blue = mark_in(vidence.frames(video, 0)[0].image)
+    red, green, blue = mark_in(frames(video, 0)[0].image)
     assert red > 180
     assert max(green, blue) < 80
 

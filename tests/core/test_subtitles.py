@@ -40,8 +40,10 @@ def test_the_wanted_language_is_picked_and_another_videos_file_is_not(clip):
 
 def test_rolling_captions_have_no_repeats(clip):
     clip.with_suffix(".en.vtt").write_text(
-        "WEBVTT\n\n00:00.000 --> 00:01.990\n \nwe<00:00:00.500><c> begin</c>\n\n00:01.990 --> 00:02.000\nwe begin\n \n\n"
-        "00:02.000 --> 00:03.990\nwe begin\nwith<00:00:02.500><c> roofs</c>\n\n00:03.990 --> 00:04.000\nwith roofs\n \n\n"
+        "WEBVTT\n\n00:00.000 --> 00:01.990\n \nwe<00:00:00.500><c> begin</c>\n\n"
+        "00:01.990 --> 00:02.000\nwe begin\n \n\n"
+        "00:02.000 --> 00:03.990\nwe begin\nwith<00:00:02.500><c> roofs</c>\n\n"
+        "00:03.990 --> 00:04.000\nwith roofs\n \n\n"
         "00:04.000 --> 00:06.000\nwith roofs\nand stairs\n"
     )
     assert said(clip) == ["we begin", "with roofs", "and stairs"]
@@ -65,6 +67,13 @@ def test_ass_loses_its_markup_and_comments(clip):
         "Dialogue: 0,0:00:01.50,0:00:03.00,Default,,0,0,0,,{\\i1}Well,{\\i0}\\Nhello\n"
     )
     assert [(line.start, line.end, line.text) for line in vidence.transcript(clip)] == [(1.5, 3, "Well, hello")]
+
+
+def test_ass_columns_follow_the_format_line(clip):
+    clip.with_suffix(".ass").write_text(
+        "[Events]\nFormat: Start, End, Name, Text\nDialogue: 0:00:01.00,0:00:02:50,Host,Yes, do."
+    )
+    assert [(line.end, line.speaker, line.text) for line in vidence.transcript(clip)] == [(2.5, "Host", "Yes, do.")]
 
 
 def test_embedded_subtitles_are_read(clip, tmp_path):

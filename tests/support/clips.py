@@ -31,8 +31,8 @@ def write(path, times=None, *, codec="libx264", options=None, start=0, draw=numb
     times = [n / fps for n in range(8 * fps)] if times is None else times
     with av.open(f"file:{path}", "w") as container:
         stream = container.add_stream(codec, fps, options or {})
-        stream.height, stream.width, _ = draw(0).shape
-        stream.pix_fmt = convert.setdefault("format", "yuv420p")
+        stream.codec_context.height, stream.codec_context.width, _ = draw(0).shape
+        stream.codec_context.pix_fmt = convert.setdefault("format", "yuv420p")
         tick = Fraction(1, fps if codec in ("mpeg4", "mpeg2video") else 1000)
         stream.codec_context.time_base = tick
         if setup:

@@ -23,7 +23,7 @@ def record(path: Path, home: Path, scenes: Sequence[Scene] = SCENES) -> Path:
     steady = SynthesisConfig(noise_scale=0, noise_w_scale=0)  # The same sound every time.
     with av.open(buffer, "w", format="mp4") as container:
         video = container.add_stream("libx264", FPS, {"preset": "veryfast", "g": "50"})
-        video.width, video.height = SIZE
+        video.codec_context.width, video.codec_context.height = SIZE
         audio = container.add_stream("aac", rate, layout="mono")
         for number, scene in enumerate(scenes):
             for tick in range(SCENE_SECONDS * FPS):

@@ -114,7 +114,9 @@ def _passages(
             (share, index, held.entries[n]) for index, held in videos for n, share in words.best(held.words, count)
         ]
         chosen = {
-            id(entry): Candidate(index, name, entry, {"words": words.share(entry.text), "screen": float(name == "screen")})
+            id(entry): Candidate(
+                index, name, entry, {"words": words.share(entry.text), "screen": float(name == "screen")}
+            )
             for ranking in (by_meaning, by_words)
             for _, index, entry in sorted(ranking, key=lambda found: -found[0])[: count // 2]
         }

@@ -51,7 +51,11 @@ class Witnesses:
         }
         self.found["best"] = max(self.found.values())
         asked = f'{self.question} (If the question is unanswerable, say "{_DECLINE}")'
-        declines = Reader(self.settings.reader_model, self.settings).chance_of([*self.passages, asked], _DECLINE) if self.passages else 1.0
+        declines = (
+            Reader(self.settings.reader_model, self.settings).chance_of([*self.passages, asked], _DECLINE)
+            if self.passages
+            else 1.0
+        )
         self.found["answerable"] = 1 - declines
 
     def weigh(self, options: Sequence[str]) -> list[dict[str, float]]:

@@ -12,6 +12,7 @@ from ..contract import Line
 _STAMP = r"(?:\d+:)?\d+:\d+(?:[.,]\d+)?"
 _TIMING = re.compile(rf"^[ \t]*({_STAMP})[ \t]*-->[ \t]*({_STAMP}).*$", re.MULTILINE)
 _MARKUP = re.compile(rf"</?(?:[biusvc]|font|lang|ruby|rt|span|br)(?:[ ./][^<>\n]*)?>|<{_STAMP}>|\{{\\[^{{}}]*\}}", re.I)
+_ASS_COLUMNS = ["layer", "start", "end", "style", "name", "marginl", "marginr", "marginv", "effect", "text"]
 _VOICE = re.compile(r"<v(?:\.[^ >]*)? +([^<>\n]+)>")
 _NAMED = re.compile(r"([^\W\d][^:.!?,]{0,39}): +(?=\S)")
 
@@ -27,9 +28,25 @@ class Cue:
 def parse(text: str) -> list[Cue]:
     """The cues of an SRT, WebVTT, SSA or ASS file."""
     if re.search(r"^\s*\[Events\]", text, re.MULTILINE):
-        events = pysubs2.SSAFile.from_string(text, format_="ass").get_text_events()
-        return [cue(event.start / 1000, event.end / 1000, event.plaintext, event.name) for event in events]
+        return list(_dialogue(text.partition("[Events]")[2]))
     return list(_timed_blocks(text))
+
+
+def _dialogue(events: str) -> Iterator[Cue]:
+    """The file's own `Format` line says which column is which."""
+    columns = _ASS_COLUMNS
+    for kind, _, rest in (row.strip().partition(":") for row in events.split("\n")):
+        if kind == "Format":
+            columns = [name.strip().lower() for name in rest.split(",")]
+        elif kind == "Dialogue":
+            row = dict(zip(columns, rest.split(",", len(columns) - 1), strict=True))
+            start, end = (_seconds(re.sub(r"(:\d+:\d+):", r"\1.", row[edge])) for edge in ("start", "end"))
+            yield ass_cue(start, end, row["text"], row.get("name") or row.get("actor"))
+
+
+def ass_cue(start: float, end: float, text: str, speaker: str | None) -> Cue:
+    event = pysubs2.SSAEvent(text=text)
+    return cue(start, end, "" if event.is_drawing else event.plaintext, speaker)
 
 
 def _timed_blocks(text: str) -> Iterator[Cue]:

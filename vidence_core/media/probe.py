@@ -103,9 +103,9 @@ def _track(stream: Stream) -> Track:
 def _displayed_size(path: Path, container: InputContainer, stream: av.VideoStream) -> tuple[int, int]:
     if not stream.codec_context:
         raise BadInput(f"{path} uses a video codec that cannot be decoded. Convert it to H.264.")
-    if max(stream.width, stream.height) > MAX_SIDE:
+    if max(stream.codec_context.width, stream.codec_context.height) > MAX_SIDE:
         raise BadInput(f"{path} is larger than the limit of {MAX_SIDE} pixels a side. Scale it down.")
-    stream.thread_count = 1  # Threads would hold the first frame back.
+    stream.codec_context.thread_count = 1  # Threads would hold the first frame back.
     for packet in (p for source in (packets(container, stream), [None]) for p in source):
         with suppress(av.InvalidDataError):
             for frame in stream.decode(packet):

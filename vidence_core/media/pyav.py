@@ -10,19 +10,19 @@ from itertools import chain, groupby, islice
 from typing import Any
 
 import av
-from av.video.reformatter import ColorPrimaries, ColorTrc, VideoReformatter
+from av.video.reformatter import VideoReformatter
 from PIL import Image
 
 from ..errors import BadInput
 from .frame import Frame
 from .probe import Facts
 from .source import open_media, origin, packets, picture_stream
+from .tones import ordinary
 
 Packet = av.Packet[Any]
 _CORES = min(os.cpu_count() or 1, 8)
 _REORDER = 16  # No codec moves a frame further than this from its place in display order.
 ROUNDING = 0.0006  # Times are reported to the millisecond, and must lead back to the same frame.
-HDR = (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
 _TURNS = {1: Image.Transpose.ROTATE_90, 2: Image.Transpose.ROTATE_180, 3: Image.Transpose.ROTATE_270}
 
 
@@ -43,7 +43,7 @@ class _Reader:
     def __init__(self, container: av.container.InputContainer, facts: Facts, size: tuple[int, int], threads: int):
         stream = picture_stream(container)
         assert stream and stream.time_base
-        stream.thread_type, stream.thread_count = "AUTO", threads
+        stream.codec_context.thread_type, stream.codec_context.thread_count = "AUTO", threads
         self.container, self.stream, self.facts, self.size = container, stream, facts, size
         self.tick, self.origin = float(stream.time_base), origin(container)
         self.reformatter = VideoReformatter()
@@ -107,11 +107,8 @@ class _Reader:
     def _displayed(self, frame: av.VideoFrame) -> Frame:
         turns = round(frame.rotation / 90) % 4
         width, height = self.size[::-1] if turns % 2 else self.size
-        tones = {"dst_color_trc": ColorTrc.BT709, "dst_color_primaries": ColorPrimaries.BT709}
-        rgb = self.reformatter.reformat(
-            frame, width, height, "rgb24", interpolation="AREA", threads=1, **(tones if frame.color_trc in HDR else {})
-        )
-        image = Image.fromarray(rgb.to_ndarray())
+        rgb = self.reformatter.reformat(frame, width, height, "rgb24", interpolation="AREA", threads=1)
+        image = ordinary(Image.fromarray(rgb.to_ndarray()), frame.color_trc)
         time = max(0.0, round((frame.pts or 0) * self.tick - self.origin, 3))
         return Frame(time, image.transpose(_TURNS[turns]) if turns else image)
 

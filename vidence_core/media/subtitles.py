@@ -4,12 +4,11 @@ import re
 from pathlib import Path
 
 import av
-import pysubs2
 
 from ..contract import Line
 from ..errors import BadInput
 from ..files import read_text
-from .cues import Cue, cue, parse, plain_lines
+from .cues import Cue, ass_cue, parse, plain_lines
 from .probe import Facts
 from .source import SUFFIXES, open_media, origin, packets, preference
 
@@ -34,8 +33,8 @@ def read_subtitles(path: Path) -> list[Line]:
     text = read_text(path)
     try:
         cues = parse(text)
-    except (pysubs2.Pysubs2Error, ValueError) as error:
-        raise BadInput(f"{path} is not valid subtitles ({error}). Correct or remove it.") from error
+    except (KeyError, ValueError) as error:
+        raise BadInput(f"{path} has a malformed cue ({error}). Correct or remove it.") from error
     if not cues and text.strip() and not text.lstrip().startswith(("WEBVTT", "[Script Info]")):
         raise BadInput(f"{path} holds no timed cues. Save it as SRT, WebVTT or ASS, or remove it.")
     return plain_lines(cues)
@@ -64,5 +63,5 @@ def read_embedded(facts: Facts, language: str | None) -> list[Line]:
                 if isinstance(subtitle, av.subtitles.subtitle.AssSubtitle):
                     _, _, _, speaker, *_, text = subtitle.ass.decode(errors="replace").split(",", 8)
                     end = start + (packet.duration or 0) * tick
-                    cues.append(cue(round(start, 3), round(end, 3), pysubs2.SSAEvent(text=text).plaintext, speaker))
+                    cues.append(ass_cue(round(start, 3), round(end, 3), text, speaker))
         return plain_lines(cues)
