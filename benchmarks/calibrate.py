@@ -142,21 +142,30 @@ def search(files: list[Path]) -> None:
 
 
 def looks_of(item: Item, settings: Settings) -> list[dict[str, Any]]:
-    """Every look of an episode that no verdict ends."""
+    """Every look of an episode that no verdict ends. The first is also answered without the options."""
     looks = []
 
     def record(settings: Settings, question: Question, evidence: Sequence[Evidence]) -> Judgement:
         witnesses = Witnesses(question.text, evidence, settings)
         spans = [piece.span.model_dump() for piece in evidence]
-        frames = len(witnesses.images)
-        looks.append(
-            {"found": witnesses.found, "options": witnesses.weigh(question.options), "spans": spans, "frames": frames}
-        )
+        look = {"found": witnesses.found, "options": witnesses.weigh(question.options), "spans": spans}
+        free = {} if looks else {"free": witnesses.free_answer()}
+        looks.append(look | free | {"frames": len(witnesses.images)})
         return Judgement(False, 0, "", None, 0)
 
     index = VideoIndex(item.video, settings)
     answer(index, item.question, inspector=record)
     return looks
+
+
+def found_in(look: dict[str, Any]) -> float:
+    return calibration.chance(calibration.weigh("inspector.found", look["found"]))
+
+
+def agrees(free: str, item: Item) -> bool:
+    """Whether a free answer holds more of the true option's words than of any other option's."""
+    shares = {o: len(terms(free) & terms(o) - {"a", "an", "the"}) / len(terms(o)) for o in item.question.options}
+    return item.truth in shares and all(shares[item.truth] > share for o, share in shares.items() if o != item.truth)
 
 
 @dataclass(frozen=True)
@@ -170,7 +179,7 @@ class Episode:
         return any(Span(**span).overlaps(labelled) for span in look["spans"] for labelled in self.item.spans)
 
     def choice(self, look: dict[str, Any]) -> tuple[bool, Signals]:
-        place, signals = embedded.decide(look["found"], look["options"])
+        place, signals = embedded.decide(found_in(look), look["options"])
         return self.item.question.options[place] == self.item.truth, signals
 
     def verdicts(self) -> list[tuple[float, bool, int]]:
@@ -188,6 +197,8 @@ def fit_inspector(episodes: Sequence[Episode], keep: Callable[[dict[str, dict[st
     ]
     found = [yes_or_no(look["found"], e.on_span(look), e.weight) for e, look in looks]
     keep({"inspector.option": fit(options), "inspector.found": fit(found)})
+    free = [(e, *look["free"]) for e, look in looks if "free" in look and e.on_span(look) and len(e.item.spans) == 1]
+    keep({"inspector.free": fit([yes_or_no(s, agrees(text, e.item), e.weight) for e, text, s in free if text])})
     choices = [(e, look, *e.choice(look)) for e, look in looks]
     keep({"inspector.right": fit([yes_or_no(s, right and e.on_span(look), e.weight) for e, look, right, s in choices])})
 

@@ -22,7 +22,7 @@ class Cost(BaseModel):
     frames: int = Field(0, description="Images in every successful vision-model call for this question.")
     pixels: int = 0
     tokens: int = Field(0, description="Text tokens in and out.")
-    calls: int = Field(0, description="Calls to the planner and the vision model.")
+    calls: int = Field(0, description="Calls to the planner's and the inspector's models.")
     seconds: float = Field(0, description="From the first step to the last, without indexing.")
     fresh_ocr_frames: int = 0
     index_frames: int = Field(0, description="Frames embedded or captioned for the index, once for the video.")

@@ -8,12 +8,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, Japanese and Chinese put no spaces between words.
-_TERM = re.compile(rf"(?=([{_UNSPACED}]{{2}}))|([^\W_{_UNSPACED}]+)")
+_TERM = re.compile(rf"(?=([{_UNSPACED}]{{2}}))|(\d+(?:[.:]\d+)+|[^\W_{_UNSPACED}]+)")
 _PRIOR_TEXTS = 10
 
 
 def terms(text: str) -> set[str]:
-    """Words without case, accents or digit grouping, and pairs of characters where there are no spaces."""
+    """Words without case or accents, whole numbers such as 10.04, and character pairs where there are no spaces."""
     decomposed = unicodedata.normalize("NFKD", re.sub(r"(?<=\d),(?=\d{3})", "", text).casefold())
     bare = "".join(character for character in decomposed if not unicodedata.combining(character))
     return {pair or word for pair, word in _TERM.findall(bare)}

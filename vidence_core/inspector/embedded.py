@@ -1,8 +1,10 @@
 """The inspector for small models, which cannot judge their own evidence: fitted weights combine their signals.
 
-`benchmarks/calibrate.py` fits the weights on whole episodes.
+A look is right if it shows what the question is about, and the answer is then the true one. The two chances multiply,
+so a strong preference for an option cannot make up for the wrong scene. `benchmarks/calibrate.py` fits the weights.
 """
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -14,32 +16,27 @@ from .evidence import Evidence, Judgement
 from .feedback import FEEDBACK
 from .witnesses import Witnesses
 
-ENOUGH = 0.55
+ENOUGH = 0.6
 """The confidence that verifies. It is chosen on whole episodes, where each further look can give a false yes."""
 
 
 def inspect(settings: Settings, question: Question, evidence: Sequence[Evidence]) -> Judgement:
     witnesses = Witnesses(question.text, evidence, settings)
     found = chance(weigh("inspector.found", witnesses.found))
+    answer: str | None
     if question.options:
-        place, signals = decide(witnesses.found, witnesses.weigh(question.options))
-        answer: str | None = question.options[place]
-        confidence = chance(weigh("inspector.right", signals))
+        place, signals = decide(found, witnesses.weigh(question.options))
+        answer, confidence = question.options[place], chance(weigh("inspector.right", signals))
     else:
-        answer = witnesses.free_answer()
-        confidence = found if answer else 0.0
+        answer, signals = witnesses.free_answer()
+        confidence = found * chance(weigh("inspector.free", signals)) if answer else 0.0
     sufficient = confidence >= ENOUGH
     feedback = "" if sufficient else FEEDBACK["unclear" if found >= 0.5 else "elsewhere"]
-    return Judgement(sufficient, round(confidence, 4), feedback, answer, witnesses.tokens)
+    return Judgement(sufficient, round(confidence, 4), feedback, answer, witnesses.tokens, witnesses.calls)
 
 
-def decide(found: Signals, options: Sequence[Signals]) -> tuple[int, Signals]:
-    """The place of the likeliest option, and the signals of whether it is right and shown."""
+def decide(found: float, options: Sequence[Signals]) -> tuple[int, Signals]:
+    """The place of the likeliest option, and the log-odds that it is both shown and right."""
     scores = np.array([weigh("inspector.option", option) for option in options])
-    place = int(scores.argmax())
-    rest = np.delete(scores, place)
-    lead = {
-        name: options[place][name] - max(o[name] for o in options if o is not options[place]) for name in options[0]
-    }
-    margin = float(scores[place] - np.logaddexp.reduce(rest))
-    return place, {**found, "margin": min(margin, 5.0), "quoted": max(lead["said"], lead["written"])}
+    both = min(max(found * math.exp(scores.max() - np.logaddexp.reduce(scores)), 1e-6), 1 - 1e-6)
+    return int(scores.argmax()), {"both": math.log(both / (1 - both))}

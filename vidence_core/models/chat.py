@@ -14,6 +14,8 @@ Prompt = Sequence[str | Image.Image]
 class Written:
     text: str
     tokens: int
+    certainty: float = 0.0
+    """The mean log-probability of the reply's tokens, from an embedded model."""
 
 
 @dataclass(frozen=True)

@@ -104,6 +104,14 @@ class Tokenizer:
             return str(self._inner.decode(ids, skip_special_tokens=True)).strip()
 
 
+def generated(model: Any, max_tokens: int, **inputs: Any) -> tuple[Any, float]:
+    """A model's likeliest reply, and the mean log-probability of its tokens."""
+    options = {"do_sample": False, "output_scores": True, "return_dict_in_generate": True}
+    output = model.generate(**inputs, max_new_tokens=max_tokens, **options)
+    certainty = model.compute_transition_scores(output.sequences, output.scores, normalize_logits=True).mean()
+    return output.sequences[0], float(certainty)
+
+
 def load(kind: str, name: str, settings: Settings) -> tuple[Any, Tokenizer]:
     """A transformers model of the given Auto class, and its tokenizer."""
     return _load(kind, weights(name, settings.home), *placement(settings))

@@ -14,7 +14,7 @@ from ..errors import ModelError
 from ..settings import Settings
 from .chat import Chosen, Prompt, Written, lettered
 from .embeddings import pixel_values
-from .runtime import load
+from .runtime import generated, load
 
 _AROUND_IMAGE = "<fake_token_around_image>"
 
@@ -31,8 +31,8 @@ class VisionModel:
     @torch.inference_mode()
     def write(self, prompt: Prompt, *, system: str = "", max_tokens: int = 256) -> Written:
         states, tokens = self._embedded([system, *prompt], "")
-        reply = self.model.generate(inputs_embeds=states, max_new_tokens=max_tokens, do_sample=False)[0]
-        return Written(self.tokenizer.decode(reply), tokens + len(reply))
+        reply, certainty = generated(self.model, max_tokens, inputs_embeds=states)
+        return Written(self.tokenizer.decode(reply), tokens + len(reply), certainty)
 
     @torch.inference_mode()
     def choose(self, prompt: Prompt, choices: Sequence[str]) -> Chosen:
