@@ -179,8 +179,8 @@ class Episode:
         return any(Span(**span).overlaps(labelled) for span in look["spans"] for labelled in self.item.spans)
 
     def choice(self, look: dict[str, Any]) -> tuple[bool, Signals]:
-        place, signals = embedded.decide(found_in(look), look["options"])
-        return self.item.question.options[place] == self.item.truth, signals
+        place, true = embedded.likeliest(look["options"])
+        return self.item.question.options[place] == self.item.truth, embedded.both(found_in(look), true)
 
     def verdicts(self) -> list[tuple[float, bool, int]]:
         """The confidence, rightness and frames of each look, under the weights in force."""

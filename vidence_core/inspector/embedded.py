@@ -25,18 +25,23 @@ def inspect(settings: Settings, question: Question, evidence: Sequence[Evidence]
     found = chance(weigh("inspector.found", witnesses.found))
     answer: str | None
     if question.options:
-        place, signals = decide(found, witnesses.weigh(question.options))
-        answer, confidence = question.options[place], chance(weigh("inspector.right", signals))
+        place, true = likeliest(witnesses.weigh(question.options))
+        answer = question.options[place]
     else:
         answer, signals = witnesses.free_answer()
-        confidence = found * chance(weigh("inspector.free", signals)) if answer else 0.0
+        true = chance(weigh("inspector.free", signals))
+    confidence = chance(weigh("inspector.right", both(found, true))) if answer else 0.0
     sufficient = confidence >= ENOUGH
     feedback = "" if sufficient else FEEDBACK["unclear" if found >= 0.5 else "elsewhere"]
     return Judgement(sufficient, round(confidence, 4), feedback, answer, witnesses.tokens, witnesses.calls)
 
 
-def decide(found: float, options: Sequence[Signals]) -> tuple[int, Signals]:
-    """The place of the likeliest option, and the log-odds that it is both shown and right."""
+def likeliest(options: Sequence[Signals]) -> tuple[int, float]:
+    """The place of the likeliest option, and its chance if the look shows what is asked about."""
     scores = np.array([weigh("inspector.option", option) for option in options])
-    both = min(max(found * math.exp(scores.max() - np.logaddexp.reduce(scores)), 1e-6), 1 - 1e-6)
-    return int(scores.argmax()), {"both": math.log(both / (1 - both))}
+    return int(scores.argmax()), math.exp(scores.max() - np.logaddexp.reduce(scores))
+
+
+def both(found: float, true: float) -> Signals:
+    product = min(max(found * true, 1e-6), 1 - 1e-6)
+    return {"both": math.log(product / (1 - product))}

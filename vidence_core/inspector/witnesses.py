@@ -35,7 +35,15 @@ class Witnesses:
         best = sorted(shortlist, key=lambda passage: -relevance[passage])[:_PASSAGES_READ]
         self.passages = [passage for passage in passages if passage in best]
         picture, words = max(_UNRELATED, self._pictured([question])[0]), max([_UNRELATED, *relevance.values()])
-        self.found = {"picture": picture, "words": words, "best": max(picture, words)}
+        weighty = {term: size for term in asked if (size := len(term.encode())) > 3}  # Short words say little.
+        self.found = {
+            "picture": picture,
+            "words": words,
+            "best": max(picture, words),
+            "speech": max([_UNRELATED, *(relevance.get(passage, _UNRELATED) for passage in speech)]),
+            "echo": sum(weighty[term] for term in weighty.keys() & (self.said | self.written))
+            / max(1, sum(weighty.values())),
+        }
 
     def weigh(self, options: Sequence[str]) -> list[Signals]:
         """For each option, how much each witness favours it. Only differences between options mean anything."""
