@@ -17,6 +17,10 @@ SIZE = 1600
 _THUMBNAIL_SIDE = 160
 _VISIBLE = 16  # A change of one thumbnail pixel, out of 255, that noise does not explain.
 _CUT = 0.3  # The share of the colour histogram that moves at a cut.
+# When this share of the picture is in motion and its colours stay, the camera is following one scene, and
+# every other slot is enough.
+_ASTIR = 0.15
+_SAME_SCENE = 0.2
 _CHUNK = 32
 
 
@@ -49,6 +53,9 @@ def shots(facts: Facts, span: Span, slot: float = SLOT) -> Iterator[Shot]:
             if max(changes) == 0:
                 continue
             best = samples[len(changes) - 1 - int(np.argmax(changes[::-1]))]
+            astir = min(changes) > _ASTIR * shown.thumbnail.size
+            if astir and samples[0].at - shown.at < slot and all(_moved(s, shown) < _SAME_SCENE for s in samples):
+                continue
             samples = samples[next(place for place, change in enumerate(changes) if change) :]
         if held:
             yield replace(held, span=Span(start=held.span.start, end=samples[0].at))
@@ -56,6 +63,10 @@ def shots(facts: Facts, span: Span, slot: float = SLOT) -> Iterator[Shot]:
         held = Shot(Frame(best.at, best.frame.image), Span(start=samples[0].at, end=span.end), after_cut)
     if held:
         yield held
+
+
+def _moved(sample: _Sample, other: _Sample) -> float:
+    return float(np.abs(sample.colours - other.colours).sum() / 2)
 
 
 def _samples(facts: Facts, span: Span) -> Iterator[_Sample]:
@@ -73,7 +84,7 @@ def _slots(samples: Iterator[_Sample], slot: float) -> Iterator[tuple[list[_Samp
     held: list[_Sample] = []
     after_cut = True
     for sample in samples:
-        cut = bool(held) and np.abs(sample.colours - held[-1].colours).sum() / 2 > _CUT
+        cut = bool(held) and _moved(sample, held[-1]) > _CUT
         if cut or (held and sample.at - held[0].at >= slot):
             yield held, after_cut
             held, after_cut = [], bool(cut)
