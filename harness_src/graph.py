@@ -36,4 +36,4 @@ builder.add_conditional_edges("plan", after_plan, ["search", "observe", "submit"
 for name in ("search", "observe", "submit"):
     builder.add_edge(name, "orient")
 
-graph = builder.compile(name="harness", checkpointer=False)
+graph = builder.compile(name="harness")

@@ -136,7 +136,7 @@ def demo(out: Annotated[Path | None, Option(help="A folder for the video.")] = N
     with progress_bar("Indexing") as progress:
         answers = [api.ask(video, text, options, progress=progress) for text, options, _ in QUESTIONS]
     show(answers, as_json, lambda _: [line for a in answers for line in (f"> {a.question}", *terminal.answer(a), "")])
-    console.say(f'Now ask your own: vidence ask "{video}" "Who built the lighthouse?"', err=True)
+    console.say(f'Now ask your own: vidence ask "{video}" "How tall is the tower?"', err=True)
 
 
 app.command("mcp")(launch.command("vidence.server"))

@@ -19,6 +19,11 @@ def terms(text: str) -> set[str]:
     return {pair or word for pair, word in _TERM.findall(bare)}
 
 
+def heft(term: str) -> float:
+    """How much a term says, in any language: little if it is a short word, and most if it is long or a number."""
+    return 1.0 if any(map(str.isdigit, term)) else min(1.0, len(term.encode()) / 6) ** 2
+
+
 class WordIndex:
     def __init__(self, texts: Sequence[str]):
         self.size = len(texts)
@@ -29,12 +34,12 @@ class WordIndex:
 
 
 class WordWeights:
-    """A query's terms, weighed by how rare each is in the texts searched. The weights sum to 1."""
+    """A query's terms, weighed by heft and by rarity in the texts searched. The weights sum to 1."""
 
     def __init__(self, query: str, indexes: Sequence[WordIndex]):
         size = sum(index.size for index in indexes)
         counts = {term: sum(len(index.places.get(term, ())) for index in indexes) for term in sorted(terms(query))}
-        rarity = {term: math.log(1 + (size + _PRIOR_TEXTS) / (1 + count)) for term, count in counts.items()}
+        rarity = {term: heft(term) * math.log(1 + (size + _PRIOR_TEXTS) / (1 + n)) for term, n in counts.items()}
         self.weights = {term: weight / sum(rarity.values()) for term, weight in rarity.items()}
 
     def share(self, text: str) -> float:

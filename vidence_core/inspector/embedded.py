@@ -16,7 +16,7 @@ from .evidence import Evidence, Judgement
 from .feedback import FEEDBACK
 from .witnesses import Witnesses
 
-ENOUGH = 0.6
+ENOUGH = 0.55
 """The confidence that verifies. It is chosen on whole episodes, where each further look can give a false yes."""
 
 

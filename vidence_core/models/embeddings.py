@@ -53,7 +53,7 @@ class TextModel:
     """A sentence embedder with mean pooling."""
 
     def __init__(self, settings: Settings):
-        self.model, self.tokenizer = load("AutoModel", settings.text_model, settings)
+        self.model, self.tokenizer = load("", settings.text_model, settings)
 
     @torch.inference_mode()
     def texts(self, texts: Sequence[str]) -> Vectors:
@@ -61,7 +61,7 @@ class TextModel:
         for at in range(0, len(texts), _BATCH):
             batch = list(texts[at : at + _BATCH])
             tokens = self.tokenizer(batch, padding=True, truncation=True, max_length=128, return_tensors="pt")
-            states = self.model(**tokens.to(self.model.device)).last_hidden_state
+            states = self.model.base_model(**tokens.to(self.model.device)).last_hidden_state
             vectors.append(_unit((states.float() * tokens.attention_mask[..., None]).sum(1)))
         return np.concatenate(vectors)
 
@@ -70,7 +70,7 @@ class Reranker:
     """A cross-encoder: the log-odds that a passage answers a query."""
 
     def __init__(self, settings: Settings):
-        self.model, self.tokenizer = load("AutoModelForSequenceClassification", settings.rerank_model, settings)
+        self.model, self.tokenizer = load("ForSequenceClassification", settings.rerank_model, settings)
 
     @torch.inference_mode()
     def scores(self, query: str, passages: Sequence[str]) -> list[float]:

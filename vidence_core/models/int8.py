@@ -14,7 +14,7 @@ class Int8Linear(torch.nn.Module):
     def forward(self, states: torch.Tensor) -> torch.Tensor:
         codes, scales = _quantised(states.flatten(0, -2))
         product = torch._int_mm(codes, self.weight.T).to(states.dtype).mul_(scales)
-        return torch.addcmul(self.bias, product, self.scales.to(states.dtype)).unflatten(0, states.shape[:-1])
+        return torch.addcmul(self.bias, product, self.scales.to(states.dtype)).view(*states.shape[:-1], -1)
 
 
 def _quantised(rows: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:

@@ -12,7 +12,7 @@ _DECLINE = "unanswerable"  # The word on which Flan-T5 was tuned to decline.
 
 class Reader:
     def __init__(self, settings: Settings):
-        self.model, self.tokenizer = load("AutoModelForSeq2SeqLM", settings.reader_model, settings)
+        self.model, self.tokenizer = load("T5ForConditionalGeneration", settings.reader_model, settings)
 
     def answer(self, question: str, passages: Sequence[str]) -> Written:
         """The answer, which is empty if the passages hold none."""

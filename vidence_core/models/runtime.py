@@ -113,7 +113,7 @@ def generated(model: Any, max_tokens: int, **inputs: Any) -> tuple[Any, float]:
 
 
 def load(kind: str, name: str, settings: Settings) -> tuple[Any, Tokenizer]:
-    """A transformers model of the given Auto class, and its tokenizer."""
+    """A transformers model whose class name ends in `kind`, and its tokenizer."""
     return _load(kind, weights(name, settings.home), *placement(settings))
 
 
@@ -125,7 +125,7 @@ def _load(kind: str, folder: Path, device: str, precision: str) -> tuple[Any, To
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
-        model = getattr(transformers, kind).from_pretrained(folder, dtype=precision)
+        model = _model(kind, folder, getattr(torch, precision))
         tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
     except (OSError, ValueError) as error:
         cause = str(error).splitlines()[0]
@@ -139,3 +139,24 @@ def _load(kind: str, folder: Path, device: str, precision: str) -> tuple[Any, To
 
         quantise(model.vision_model.encoder, ("proj", "fc1"))  # The inputs of fc2 have outliers that 8 bits lose.
     return model.to(device).eval(), Tokenizer(tokenizer)
+
+
+def _model(kind: str, folder: Path, dtype: Any) -> Any:
+    """Weights that change precision are read one by one. Mapping the file would hold it in memory beside the copy."""
+    import torch
+    import transformers
+    from safetensors import safe_open
+
+    config = transformers.AutoConfig.from_pretrained(folder)
+    (name,) = config.architectures or ["unknown"]
+    if not (name.endswith(kind) and (loader := getattr(transformers, name, None))):
+        raise ValueError(f"its architecture, {name}, does not suit this role.")
+    if dtype == torch.float32 or not (folder / "model.safetensors").exists():
+        return loader.from_pretrained(folder, dtype=dtype)
+    with safe_open(folder / "model.safetensors", "pt", backend="pread") as file:
+        tensors = ((name, file.get_tensor(name)) for name in list(file.keys()))
+        state = {name: tensor.to(dtype) if tensor.is_floating_point() else tensor for name, tensor in tensors}
+    model = loader.from_pretrained(None, config=config, state_dict=state, dtype=dtype)
+    if (folder / "generation_config.json").exists():
+        model.generation_config = transformers.GenerationConfig.from_pretrained(folder)
+    return model

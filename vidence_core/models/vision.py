@@ -21,7 +21,7 @@ _AROUND_IMAGE = "<fake_token_around_image>"
 
 class VisionModel:
     def __init__(self, name: str, settings: Settings):
-        self.model, self.tokenizer = load("AutoModelForImageTextToText", name, settings)
+        self.model, self.tokenizer = load("", name, settings)
         if self.model.config.model_type not in ("smolvlm", "idefics3"):
             raise ModelError(
                 f"Only SmolVLM models run embedded, and {name} is not one. "
