@@ -83,9 +83,8 @@ def main(video: Path) -> None:
     index = VideoIndex(video, vidence.load_settings())
     index.build()
     with tempfile.TemporaryDirectory() as folder:
-        print(
-            f"search: {search_seconds(index):.3f} s; over ten hours: {search_seconds(seeded(index, 10, Path(folder))):.3f} s"
-        )
+        long = seeded(index, 10, Path(folder))
+        print(f"search: {search_seconds(index):.3f} s; over ten hours: {search_seconds(long):.3f} s")
     asyncio.run(call_often(video))
 
 

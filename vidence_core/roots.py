@@ -18,7 +18,7 @@ def confined(typed: str, roots: Sequence[Path]) -> Path:
     if "://" in typed or "\0" in typed:
         raise BadInput(f"{typed!r} is not a file path, and URLs are not opened. Save the video under an allowed root.")
     candidates = [root.expanduser().absolute() / os.path.expanduser(typed) for root in roots]
-    allowed = [path for path in candidates if inside(path, roots)]
+    allowed = [path for path in candidates if inside(path, roots) and (path.is_dir() or inside(path.parent, roots))]
     if not allowed:
         names = ", ".join(map(str, roots))
         raise BadInput(f"{typed} is outside the allowed roots ({names}). Move it there, or add its folder as a root.")

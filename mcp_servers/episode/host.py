@@ -1,7 +1,8 @@
 """The host's side of each episode tool. It holds the video, the models and the verdicts."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from threading import Lock
 from typing import Any
 
@@ -128,7 +129,8 @@ class Host:
             return self._reading(span, plain(self.index.screen_text(span)))
         (times,) = frame_times(View(spans=[span], count=1, times=request.times), self.index.facts).values()
         self.ledger.allow_fresh_ocr(len(times))
-        lines = extract.read_frames(self.index.facts, times, request.crop, self.settings)
+        with self._reading_the_file():
+            lines = extract.read_frames(self.index.facts, times, request.crop, self.settings)
         self.ledger.cost.fresh_ocr_frames += len(times)
         return self._reading(span, lines)
 
@@ -160,10 +162,20 @@ class Host:
     def _evidence(self, view: View, channels: Sequence[Channel], asked: str) -> list[Evidence]:
         times = frame_times(view, self.index.facts)
         self.ledger.allow_view(list(times), sum(map(len, times.values())) if "picture" in channels else 0)
-        evidence = gather(self.index, view, channels)
+        with self._reading_the_file():
+            evidence = gather(self.index, view, channels)
         words = "".join(piece for piece in shown(evidence) if isinstance(piece, str))
         self.ledger.allow_call(words + asked, sum(piece.pixels for piece in evidence))
         return evidence
+
+    @contextmanager
+    def _reading_the_file(self) -> Iterator[None]:
+        """The request has been checked, so bad input here is the user's, and must not pass for `not_found`."""
+        try:
+            yield
+        except BadInput as failure:
+            self.failure = failure
+            raise
 
     def _charge(self, evidence: list[Evidence], tokens: int, calls: int = 1) -> None:
         times = [frame.time for piece in evidence for frame in piece.frames]

@@ -1,5 +1,7 @@
 """A failed model call is an error that names its cause, and never a verdict."""
 
+import sys
+
 import pytest
 
 import vidence
@@ -29,6 +31,13 @@ def test_a_planner_that_is_down_is_an_error(talk, scripted, planner):
     planner.close()
     with pytest.raises(vidence.ModelError, match=r"planner endpoint.*cannot be reached"):
         vidence.ask(talk, "What damaged the roof?", settings=scripted(planner=planner.role(retries=0)))
+
+
+def test_a_decoder_that_fails_is_an_error(talk, scripted, planner, monkeypatch):
+    monkeypatch.setitem(sys.modules, "decord", None)
+    planner.replies(SUBMIT)
+    with pytest.raises(vidence.BadInput, match="decord is not installed"):
+        vidence.ask(talk, "What damaged the roof?", settings=scripted(decoder="decord"))
 
 
 def test_a_passing_failure_is_retried_and_charged_once(talk, scripted, planner, inspector):

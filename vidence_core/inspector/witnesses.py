@@ -65,7 +65,7 @@ class Witnesses:
     def free_answer(self) -> tuple[str | None, Signals]:
         """A short answer, and the signals that it is right.
 
-        It is quoted from the words if they match the question better than the frames do, and comes from sight otherwise.
+        It is quoted from the words if they match the question better than the frames do, and is otherwise seen.
         """
         reply, quoted = None, False
         if self.passages and self.found["words"] >= min(0.0, self.found["picture"]):
