@@ -28,7 +28,7 @@ _TURNS = {1: Image.Transpose.ROTATE_90, 2: Image.Transpose.ROTATE_180, 3: Image.
 
 def decode(facts: Facts, times: Sequence[float], size: tuple[int, int], fast: bool) -> list[Frame]:
     """A frame for each of the ascending times. Far-apart times go to separate decoders, which beats codec threads."""
-    workers = min(_CORES, len(times)) if times[-1] - times[0] > 30 else 1
+    workers = min(_CORES, len(times)) if times[-1] - times[0] > 8 else 1
 
     def share(worker: int) -> list[Frame]:
         mine = times[worker * len(times) // workers : (worker + 1) * len(times) // workers]
