@@ -1,11 +1,11 @@
 """What a question comes to: the answer, its evidence, its cost and its trace."""
 
-from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
 from .contract import Line, Record, Span
+from .files import File
 
 Stop = Literal["sufficient", "steps", "looks", "frames", "pixels", "tokens", "harness"]
 
@@ -42,7 +42,7 @@ class Step(Record):
 
 class Answer(Record):
     version: Literal[1] = 1
-    video: Path
+    video: File
     question: str
     options: list[str]
     status: Literal["verified", "not_found"]

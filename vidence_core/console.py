@@ -1,5 +1,6 @@
 """What every command shares: exit statuses, one-line errors, progress, and printing."""
 
+import io
 import logging
 import re
 import sys
@@ -22,6 +23,8 @@ def application(summary: str | None = None) -> typer.Typer:
 def run(app: typer.Typer) -> None:
     logging.getLogger("vidence").addHandler(logging.StreamHandler())
     logging.getLogger("vidence").propagate = False
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A legacy code page cannot hold every transcript.
     try:
         app()
     except (VidenceError, OSError) as error:

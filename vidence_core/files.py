@@ -3,10 +3,15 @@
 import os
 import tempfile
 from pathlib import Path
+from typing import Annotated
 
 import chardet
+from pydantic import WithJsonSchema
 
 from .errors import BadInput
+
+File = Annotated[Path, WithJsonSchema({"type": "string"})]
+"""A path in a result. JSON Schema has no format for paths, and clients complain of the one that pydantic adds."""
 
 
 def read_text(path: Path) -> str:

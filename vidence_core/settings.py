@@ -3,10 +3,10 @@
 import tomllib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from platformdirs import user_cache_path
-from pydantic import Field, HttpUrl, SecretStr, ValidationError, field_validator
+from pydantic import Field, HttpUrl, SecretStr, StringConstraints, ValidationError, field_validator
 from pydantic_settings import (
     BaseSettings,
     InitSettingsSource,
@@ -57,7 +57,7 @@ class Settings(BaseSettings):
     decoder: Literal["pyav", "decord"] = "pyav"
     ocr: Literal["rapidocr", "easyocr"] = "rapidocr"
     ocr_languages: list[str] = ["en"]
-    language: str | None = None
+    language: Annotated[str, StringConstraints(to_lower=True, pattern="^[A-Za-z]{2,3}$")] | None = None
     audio_track: int | None = Field(None, ge=0)
     subtitles: bool = True
     captions: Literal["off", "on-demand", "all"] = "off"

@@ -43,5 +43,10 @@ def test_silence_and_music_give_no_words(tmp_path, loudness):
     assert vidence.transcript(write_tracks(tmp_path / "tune.mka", tune)) == []
 
 
+def test_a_language_that_the_model_lacks_is_named(talk):
+    with pytest.raises(vidence.BadInput, match="no language 'zz'"):
+        vidence.transcript(talk, settings=vidence.load_settings(language="ZZ"))
+
+
 def test_no_audio_gives_no_words(clip):
     assert vidence.transcript(clip) == []

@@ -54,7 +54,7 @@ def test_something_said_twice_stays_twice(clip):
     assert said(clip) == ["No.", "No.", "42", "x < 3 and y > 2"]
 
 
-@pytest.mark.parametrize("form", ["<v {}>{}</v>", "{}: {}"])
+@pytest.mark.parametrize("form", ["<v {}>{}</v>", "<v\xa0{}>{}", "{}: {}"])
 def test_speakers_are_set_apart(clip, form):
     turns = [("Chair", "Shall we start?"), ("Treasurer", "Yes: the budget first.")]
     clip.with_suffix(".vtt").write_text("WEBVTT\n\n" + srt(*(form.format(*turn) for turn in turns)).replace(",", "."))

@@ -10,6 +10,7 @@ from pydantic import Field
 
 from ..contract import CHANNELS, Channel, Record
 from ..errors import BadInput
+from ..files import File
 from ..models.roles import planner_model
 from ..roots import inside, videos_in
 from ..settings import Settings
@@ -22,7 +23,7 @@ _log = logging.getLogger("vidence")
 
 
 class Indexed(Record):
-    video: Path
+    video: File
     duration: float
     frames: int = Field(description="Frames that were embedded or captioned.")
     speech: Literal["subtitles", "recognition", "none"]

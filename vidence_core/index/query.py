@@ -1,16 +1,15 @@
 """What goes into a search and what comes out, apart from the models that run it."""
 
-from pathlib import Path
-
 from ..contract import Hit
 from ..errors import BadInput
+from ..files import File
 from ..question import MAX_CHARACTERS
 
 MAX_TOP = 200
 
 
 class Found(Hit):
-    video: Path
+    video: File
 
 
 def check_query(query: str, top: int) -> None:

@@ -27,6 +27,7 @@ class Cue:
 
 def parse(text: str) -> list[Cue]:
     """The cues of an SRT, WebVTT, SSA or ASS file."""
+    text = text.replace("\xa0", " ")
     if re.search(r"^\s*\[Events\]", text, re.MULTILINE):
         return list(_dialogue(text.partition("[Events]")[2]))
     return list(_timed_blocks(text))

@@ -11,6 +11,7 @@ from pydantic import Field
 
 from ..contract import Record, Span
 from ..errors import BadInput
+from ..files import File
 from ..spans import Time, clock, parse_time
 from .source import open_media, origin, packets, picture_stream
 
@@ -24,7 +25,7 @@ class Track(Record):
 
 
 class Facts(Record):
-    video: Path
+    video: File
     duration: float = Field(description="Seconds that really play.")
     width: int = Field(description="As displayed; 0 for a file with only sound.")
     height: int

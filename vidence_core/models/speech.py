@@ -12,7 +12,7 @@ from filelock import FileLock
 from numpy.typing import NDArray
 
 from ..contract import Line, Span
-from ..errors import ModelError
+from ..errors import BadInput, ModelError
 from ..media.audio import RATE
 from ..settings import Settings
 from .runtime import SHARE, once, weights
@@ -48,7 +48,10 @@ def recognise(samples: NDArray[np.float32], offset: float, settings: Settings) -
 
 
 def _words(samples: NDArray[np.float32], start: float, settings: Settings) -> list[Word]:
-    segments, _ = _whisper(settings.speech_model, settings.home, settings.device).transcribe(
+    model = _whisper(settings.speech_model, settings.home, settings.device)
+    if settings.language and settings.language not in model.supported_languages:
+        raise BadInput(f"The speech model has no language {settings.language!r}. Give a code such as en or de.")
+    segments, _ = model.transcribe(
         samples,
         language=settings.language or "en",  # With `multilingual`, this only saves a second pass of detection.
         multilingual=settings.language is None,
