@@ -28,7 +28,7 @@ def subtitle(video, text):
     [
         ("a boat with yellow sails", 4, "picture"),
         ("a red hot air balloon", 7, "picture"),
-        ("why did they not use metal for the staircase?", 6, "speech"),
+        ("why was the staircase rebuilt in wood?", 6, "speech"),
         ("Wer hat den Turm gebaut?", 1, "speech"),
         ("屋顶最严重的损坏是什么造成的？", 3, "speech"),
         ("GULL-4827", 8, "screen"),
