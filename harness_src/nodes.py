@@ -58,7 +58,7 @@ async def observe(action: actions.Read | actions.Describe | actions.Overview, st
         (span,) = _spans([action.span])
         spoken = action.action == "transcript"
         read = await tools.call(contract.ReadSpeech(span=span) if spoken else contract.ReadScreen(span=span))
-        rows = [_row(line, f"{line.speaker}: {line.text}" if line.speaker else line.text) for line in read.lines]
+        rows = [_row(line, line.attributed) for line in read.lines]
         more = [f"More follows from {read.more_from:.1f}."] if read.more_from else []
         return _noted(state, "\n".join(more + rows) or "Nothing there.")
     pairs = action.spans if isinstance(action, actions.Describe) else [(0.0, state["brief"].duration)]

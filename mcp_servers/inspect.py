@@ -8,7 +8,7 @@ from vidence_core import question as questions
 from vidence_core.contract import Channel, Record, Verdict, View
 from vidence_core.errors import BadInput
 from vidence_core.inspector import look
-from vidence_core.inspector.evidence import Evidence, gather, shown
+from vidence_core.inspector.evidence import Evidence, gather, shown, times_taken
 from vidence_core.media.frames import check_count, crop_box
 from vidence_core.models.roles import vision_model
 from vidence_core.spans import Time, covered
@@ -43,10 +43,10 @@ def describe(
     """Have the server's vision model describe a span, or the whole video, under your prompt. Use it if you cannot see
     images yourself; otherwise sample_frames shows you more."""
     evidence = _evidence(call, video, start, end, spans, count, crop, ("picture",))
-    if not _times(evidence):
+    if not times_taken(evidence):
         raise BadInput(f"{video} has only sound, so there is nothing to describe. Use transcribe.")
     text = vision_model(call.settings).write([*shown(evidence), prompt], max_tokens=128).text
-    return Reply(Description(text=text, frames=_times(evidence)))
+    return Reply(Description(text=text, frames=times_taken(evidence)))
 
 
 def visual_inspect(
@@ -66,7 +66,7 @@ def visual_inspect(
     evidence = _evidence(call, video, start, end, spans, count, crop, call.settings.evidence_channels)
     judged = look.inspect(call.settings, asked, evidence)
     answer = judged.answer if judged.sufficient else None
-    return Reply(Inspection(**dict(judged.verdict()), answer=answer, frames=_times(evidence)))
+    return Reply(Inspection(**dict(judged.verdict()), answer=answer, frames=times_taken(evidence)))
 
 
 def _evidence(
@@ -88,10 +88,6 @@ def _evidence(
     if channels != ("picture",) and covered(spans) > (longest := call.settings.budget.seconds_per_look):
         raise BadInput(f"One look spans at most {longest:g} s. Narrow it with visual_retrieve.")
     return gather(index, View(spans=spans, count=check_count(count), crop=crop_box(crop)), channels)
-
-
-def _times(evidence: list[Evidence]) -> list[float]:
-    return [frame.time for piece in evidence for frame in piece.frames]
 
 
 TOOLS: list[Tool] = [describe, visual_inspect]

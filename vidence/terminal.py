@@ -8,7 +8,6 @@ from evolution.metrics import Figures, Summary
 from vidence_core.answer import Answer, Citation
 from vidence_core.contract import Line, Span
 from vidence_core.index.library import Indexed
-from vidence_core.index.passages import spoken
 from vidence_core.index.query import Found
 from vidence_core.spans import clock
 
@@ -26,7 +25,10 @@ def answer(result: Answer) -> list[str]:
 
 def _citation(citation: Citation) -> list[str]:
     frames = f", frames at {', '.join(map(clock, citation.frames))}" if citation.frames else ""
-    quoted = {"said": " ".join(map(spoken, citation.speech)), "shown": " / ".join(map(spoken, citation.screen_text))}
+    quoted = {
+        "said": " ".join(line.attributed for line in citation.speech),
+        "shown": " / ".join(line.attributed for line in citation.screen_text),
+    }
     return [
         f"  {_span(citation)}{frames}",
         *(f"    {how}: {_short(text, 320)}" for how, text in quoted.items() if text),
@@ -34,7 +36,7 @@ def _citation(citation: Citation) -> list[str]:
 
 
 def lines(result: Sequence[Line]) -> list[str]:
-    return [f"{_span(line)}  {spoken(line)}" for line in result]
+    return [f"{_span(line)}  {line.attributed}" for line in result]
 
 
 def hits(result: Sequence[Found]) -> list[str]:

@@ -62,6 +62,11 @@ class Line(Span):
     speaker: str | None = None
     box: Box | None = None
 
+    @property
+    def attributed(self) -> str:
+        """The text, after its speaker's name if it has one."""
+        return f"{self.speaker}: {self.text}" if self.speaker else self.text
+
 
 class Hit(Span):
     """A span that matches a query."""

@@ -15,7 +15,7 @@ from vidence_core.index.caption_filter import fits
 from vidence_core.index.passages import plain
 from vidence_core.index.video import VideoIndex
 from vidence_core.inspector import look
-from vidence_core.inspector.evidence import Evidence, Judgement, frame_times, gather, shown
+from vidence_core.inspector.evidence import Evidence, Judgement, frame_times, gather, shown, times_taken
 from vidence_core.models.roles import planner_model, vision_model
 from vidence_core.paging import page
 from vidence_core.question import Question
@@ -178,7 +178,7 @@ class Host:
             raise
 
     def _charge(self, evidence: list[Evidence], tokens: int, calls: int = 1) -> None:
-        times = [frame.time for piece in evidence for frame in piece.frames]
+        times = times_taken(evidence)
         self.ledger.charge(tokens, frames=len(times), pixels=sum(piece.pixels for piece in evidence), calls=calls)
         self._accessed += [piece.span for piece in evidence]
         self._frames += times

@@ -14,10 +14,6 @@ _SILENCE = 3.0
 _L = TypeVar("_L", bound=Line)
 
 
-def spoken(line: Line) -> str:
-    return f"{line.speaker}: {line.text}" if line.speaker else line.text
-
-
 def plain(lines: Iterable[Line]) -> list[Line]:
     """Lines without what the index adds to them."""
     return [Line(**{name: getattr(line, name) for name in Line.model_fields}) for line in lines]
@@ -47,7 +43,7 @@ def speech_passages(lines: Sequence[Entry]) -> Iterator[Entry]:
             last += 1
         run = lines[first:last]
         start, end = run[0].start, max(line.end for line in run)
-        yield Entry(start=start, end=end, time=(start + end) / 2, text=" ".join(map(spoken, run)))
+        yield Entry(start=start, end=end, time=(start + end) / 2, text=" ".join(line.attributed for line in run))
         ends_here = last == len(lines) or lines[last].start - end > _SILENCE
         first = last if ends_here else first + (len(run) + 1) // 2
 

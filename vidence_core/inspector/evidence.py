@@ -9,7 +9,7 @@ from PIL.Image import Image
 from ..answer import Citation
 from ..contract import Channel, Line, Span, Verdict, View
 from ..errors import BadInput
-from ..index.passages import plain, spoken
+from ..index.passages import plain
 from ..index.video import VideoIndex
 from ..media.frame import Frame
 from ..media.frames import check_count, frames_at
@@ -78,6 +78,10 @@ def gather(index: VideoIndex, view: View, channels: Sequence[Channel]) -> list[E
     return evidence
 
 
+def times_taken(evidence: Sequence[Evidence]) -> list[float]:
+    return [frame.time for piece in evidence for frame in piece.frames]
+
+
 def shown(evidence: Sequence[Evidence]) -> Prompt:
     """Evidence as a prompt: grouped by span, with a time before each frame and line."""
     prompt: list[str | Image] = []
@@ -87,6 +91,6 @@ def shown(evidence: Sequence[Evidence]) -> Prompt:
             prompt += [f"Frame at {clock(frame.time)}:", frame.image]
         for title, lines in (("Speech", piece.speech), ("Text on screen", piece.screen_text)):
             if lines:
-                quoted = (f"{clock(line.start)} {json.dumps(spoken(line), ensure_ascii=False)}" for line in lines)
+                quoted = (f"{clock(line.start)} {json.dumps(line.attributed, ensure_ascii=False)}" for line in lines)
                 prompt.append(f"{title}:\n" + "\n".join(quoted) + "\n")
     return prompt

@@ -39,9 +39,11 @@ def recognise(samples: NDArray[np.float32], offset: float, settings: Settings) -
     for first, last in _utterances(samples):
         heard = _words(samples[first:last], offset + first / RATE, settings)
         words.append(heard)
+        if settings.language or not heard:
+            continue
         # Whisper passes over speech in a second language, so what it left at either end is heard on its own.
-        ends = [round((time - offset) * RATE) for time in (heard[0].start, heard[-1].end)] if heard else []
-        for start, end in [(first, ends[0]), (ends[1], last)] if ends and not settings.language else []:
+        began, ended = (round((time - offset) * RATE) for time in (heard[0].start, heard[-1].end))
+        for start, end in (first, began), (ended, last):
             if end - start > _UNHEARD * RATE:
                 words.append(_words(samples[start:end], offset + start / RATE, settings))
     return sorted((sentence for run in words for sentence in _sentences(run)), key=lambda sentence: sentence.start)
