@@ -3,7 +3,7 @@
     python benchmarks/calibrate.py search TRAIN.jsonl...
     python benchmarks/calibrate.py inspector TRAIN.jsonl... --looks looks.jsonl
 
-Fit the search first, since it decides which looks the inspector gets. Each file weighs the same, whatever its size.
+Fit the search first, since it decides which looks the inspector gets. The questions of a smaller file weigh more.
 Figures are printed for videos held out of the fit, one at a time.
 """
 
