@@ -20,6 +20,7 @@ import typer
 
 from evolution.datasets import Item, load_questions
 from graphs.answer import answer
+from mcp_servers.episode.host import Host
 from vidence_core import calibration
 from vidence_core.calibration import Signals
 from vidence_core.contract import CHANNELS, Span
@@ -81,7 +82,7 @@ def yes_or_no(signals: Signals, truth: bool, weight: float) -> Example:
 
 
 def weighted(files: list[Path]) -> list[tuple[Path, Item, float]]:
-    sets = {file: load_questions(file) for file in files}
+    sets = {file: load_questions(file).items for file in files}
     mean = np.mean([len(items) for items in sets.values()])
     return [(file, item, float(mean / len(items)) ** 0.5) for file, items in sets.items() for item in items]
 
@@ -129,7 +130,7 @@ def search(files: list[Path]) -> None:
     for video in indexes:
         fitted = fit([example for other, held in examples.items() if other != video for example in held])
         for file, item, example in asked:
-            if item.video == video and item.spans and item.kind not in ("order", "count"):
+            if item.video == video and item.spans and not {"order", "count"} & {*item.kinds}:
                 scores = [sum(fitted.get(name, 0) * value for name, value in row.items()) for row in example.rows[:-1]]
                 first[file].append(example.right[int(np.argmax(scores))])
     for file, rights in first.items():
@@ -154,7 +155,7 @@ def looks_of(item: Item, settings: Settings) -> list[dict[str, Any]]:
         return Judgement(False, 0, "", None, 0)
 
     index = VideoIndex(item.video, settings)
-    answer(index, item.question, inspector=record)
+    answer(Host(index, item.question, record))
     return looks
 
 

@@ -69,12 +69,13 @@ def plain(questions: Path) -> None:
     """Both sides start with their torch models loaded, and the plain one is not charged for storing anything."""
     from vidence_core.index.video import VideoIndex
 
-    every = load_questions(questions)
+    every = load_questions(questions).items
     video = every[0].video
     items = [item for item in every if item.video == video and item.spans]
     with tempfile.TemporaryDirectory() as folder:
         settings = vidence.load_settings(home=empty_home(folder))
-        model, _, _ = PictureModel(settings), TextModel(settings), ScreenReader(settings)
+        model = PictureModel(settings)
+        _loaded = model.model, TextModel(settings).model, ScreenReader(settings)
         began, index = time.perf_counter(), VideoIndex(video, settings)
         index.build()
         seconds = {"Vidence": time.perf_counter() - began}
@@ -93,10 +94,10 @@ def plain(questions: Path) -> None:
     for name, (vectors, times, lines) in made.items():
         seen, worded = [], []
         for item in items:
-            if item.kind in ("visual", "text", "glimpse"):
+            if {"visual", "text", "glimpse"} & {*item.kinds}:
                 best = times[int((vectors @ model.texts([item.question.text])[0]).argmax())]
                 seen.append(any(span.start <= best <= span.end for span in item.spans))
-            if item.kind in ("speech", "text"):
+            if {"speech", "text"} & {*item.kinds}:
                 held = terms(" ".join(line.text for line in lines if any(map(line.overlaps, item.spans))))
                 worded.append(len(terms(item.truth) & held) >= len(terms(item.truth)) / 2)
         print(

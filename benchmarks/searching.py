@@ -13,7 +13,7 @@ from evolution.datasets import load_questions
 
 def main(files: list[Path]) -> None:
     for file in files:
-        items = [item for item in load_questions(file) if item.spans and item.kind not in ("order", "count")]
+        items = [item for item in load_questions(file).items if item.spans and not {"order", "count"} & {*item.kinds}]
         ranks = []
         for item in items:
             hits = vidence.search(item.question.text, item.video)

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from typing import Any, NotRequired
 
 from anyio.from_thread import start_blocking_portal
@@ -13,15 +14,12 @@ from typing_extensions import TypedDict
 
 from harness_src.graph import Tools
 from harness_src.graph import graph as harness_graph
-from mcp_servers.episode.host import Host, Inspector
+from mcp_servers.episode.host import Host
 from mcp_servers.episode.ledger import Ledger
 from mcp_servers.episode.server import episode_server
 from vidence_core.answer import Answer
-from vidence_core.index.video import Progress, VideoIndex, quiet
-from vidence_core.inspector import look
-from vidence_core.question import Question, question
-from vidence_core.roots import confined
-from vidence_core.settings import Settings
+from vidence_core.index.video import Progress, quiet
+from vidence_core.meter import Meter
 
 from .seal import sealed
 
@@ -36,32 +34,28 @@ class State(Ask):
     ledger: dict[str, Any]
 
 
-def answer_graph(
-    settings: Settings, *, confine: bool = False, inspector: Inspector = look.inspect
-) -> CompiledStateGraph[State, None, Ask, Answer]:
-    """With `confine`, the video must lie under the roots. The input never carries settings, so it cannot widen them."""
-
-    def opened(state: State) -> tuple[VideoIndex, Question]:
-        asked = question(state.get("question", ""), state.get("options"))
-        video = state.get("video", "")
-        return VideoIndex(confined(video, settings.roots) if confine else video, settings), asked
+def answer_graph(hosting: Callable[[Ask], Host]) -> CompiledStateGraph[State, None, Ask, Answer]:
+    """`hosting` opens the video that the input names. The input carries no settings, so it cannot widen the roots."""
 
     def prepare(state: State) -> dict[str, Any]:
-        opened(state)[0].build()
+        hosting(state).index.build()
         return {}
 
     async def harness(state: State) -> dict[str, Any]:
-        host = Host(*await asyncio.to_thread(opened, state), inspector)
-        began = time.perf_counter()
+        host = await asyncio.to_thread(hosting, state)
         async with Client(await asyncio.to_thread(episode_server, host)) as client:
-            await harness_graph.ainvoke({}, {"recursion_limit": 8 * settings.budget.steps + 8}, context=Tools(client))
+            began = time.perf_counter()
+            limit = 8 * host.settings.budget.steps + 8
+            await harness_graph.ainvoke({}, {"recursion_limit": limit}, context=Tools(client))
+            host.ledger.cost.add(Meter(elapsed=time.perf_counter() - began - host.busy))
         if host.failure:
             raise host.failure
-        host.ledger.cost.seconds = round(time.perf_counter() - began, 2)
         return {"ledger": host.ledger.model_dump(mode="json")}
 
     def seal(state: State) -> dict[str, Any]:
-        return sealed(*opened(state), Ledger.model_validate(state["ledger"])).model_dump(mode="json")
+        host, ledger = hosting(state), Ledger.model_validate(state["ledger"])
+        ledger.cost.index_frames = host.index.frames_spent()
+        return sealed(host.index, host.question, ledger, host.agent).model_dump(mode="json")
 
     builder = StateGraph(State, input_schema=Ask, output_schema=Answer)
     builder.add_sequence([prepare, harness, seal])
@@ -70,11 +64,9 @@ def answer_graph(
     return builder.compile(name="answer")
 
 
-def answer(
-    index: VideoIndex, asked: Question, progress: Progress = quiet, inspector: Inspector = look.inspect
-) -> Answer:
+def answer(host: Host, progress: Progress = quiet) -> Answer:
     """Run the graph on a loop of its own. The long part, indexing, stays in this thread, where Ctrl-C reaches it."""
-    index.build(progress)
-    ask: Ask = {"video": str(index.facts.video), "question": asked.text, "options": asked.options}
+    host.index.build(progress)
+    ask: Ask = {"video": str(host.index.facts.video), "question": host.question.text, "options": host.question.options}
     with start_blocking_portal() as portal, tracing_context(enabled=False):
-        return Answer.model_validate(portal.call(answer_graph(index.settings, inspector=inspector).ainvoke, ask))
+        return Answer.model_validate(portal.call(answer_graph(lambda _: host).ainvoke, ask))

@@ -1,20 +1,26 @@
 """The seal: an Answer from the host's ledger. Nothing that a harness returns is read."""
 
 from mcp_servers.episode.ledger import Ledger
-from vidence_core.answer import Answer, Stop
+from vidence_core.answer import AgentName, Answer, Stop
 from vidence_core.index.video import VideoIndex
 from vidence_core.question import Question
 from vidence_core.spans import covered
 
 
-def sealed(index: VideoIndex, question: Question, ledger: Ledger) -> Answer:
+def sealed(index: VideoIndex, question: Question, ledger: Ledger, agent: AgentName) -> Answer:
     answered = (look for look in ledger.looks if look.answer is not None)
-    best = max(answered, key=lambda look: (look.sufficient, look.confidence), default=None)
+    best = ledger.conclusion or max(answered, key=lambda look: (look.sufficient, look.confidence), default=None)
     accepted, guessed = (best, None) if best and best.sufficient else (None, best)
     stopped = ledger.stopped or "harness"
     coverage = covered(span for step in ledger.trace for span in step.accessed) / index.facts.duration
-    note = _verified(covered(accepted.evidence) / index.facts.duration) if accepted else _not_found(stopped, coverage)
+    if ledger.conclusion:
+        note = f"This is the {agent} baseline's own answer. No inspector has checked it."
+    elif accepted:
+        note = _verified(covered(accepted.evidence) / index.facts.duration)
+    else:
+        note = _not_found(stopped, coverage)
     return Answer(
+        agent=agent,
         video=index.facts.video,
         question=question.text,
         options=question.options,
@@ -27,7 +33,7 @@ def sealed(index: VideoIndex, question: Question, ledger: Ledger) -> Answer:
         stopped=stopped,
         coverage=round(coverage, 4),
         note=" ".join(filter(None, [note, index.facts.note])),
-        cost=ledger.cost.model_copy(update={"index_frames": index.frames_spent()}),
+        cost=ledger.cost,
         models={"planner": index.settings.planner.model, "inspector": index.settings.inspector.model},
         trace=ledger.trace,
     )

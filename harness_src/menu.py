@@ -28,7 +28,7 @@ def menu(state: State) -> list[Item]:
     leads = _leads(state)
     items = [Item(_submission(hit, state), f"Inspect {_named(hit)}", hit.score) for hit in leads]
     if brief.looks_left < brief.budget.looks:
-        items.append(Item(Stop(), "Give up.", FAINT))
+        items.append(Item(Stop(), "Answer now.", 0) if brief.coupled else Item(Stop(), "Give up.", FAINT))
     elif not leads:
         stretch = (0, min(brief.duration, brief.budget.seconds_per_look))
         items.append(Item(Submit(spans=[stretch], frames=min(FRAMES, brief.frames_left)), "Inspect the start.", FAINT))

@@ -70,7 +70,8 @@ async def observe(action: actions.Read | actions.Describe | actions.Overview, st
 async def submit(action: actions.Submit, state: State, tools: Tools) -> State:
     view = View(spans=_spans(action.spans), count=action.frames, times=action.times, crop=action.crop)
     verdict = await tools.call(contract.Submit(view=view))
-    return _noted(state, f"Confidence {verdict.confidence:.2f}. {verdict.feedback}")
+    rating = "" if state["brief"].coupled else f"Confidence {verdict.confidence:.2f}. "
+    return _noted(state, rating + verdict.feedback)
 
 
 def _noted(state: State, result: str) -> State:

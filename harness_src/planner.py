@@ -8,7 +8,7 @@ from vidence_core.contract import Choose, Write
 
 from .actions import Action, Stop, Submit
 from .menu import menu
-from .prompts import SYSTEM, short_situation, situation
+from .prompts import short_situation, situation, system
 from .state import State
 from .tools import Tools
 
@@ -20,7 +20,7 @@ async def written(state: State, tools: Tools) -> Action:
     """The planner's own action, after at most one repair. A planner that fails twice gets the menu."""
     prompt = situation(state)
     for _ in range(2):
-        reply = (await tools.call(Write(system=SYSTEM, prompt=prompt))).text
+        reply = (await tools.call(Write(system=system(state), prompt=prompt))).text
         try:
             action = _ACTION.validate_json(reply[reply.find("{") : reply.rfind("}") + 1])
         except ValidationError as error:

@@ -2,11 +2,17 @@
 
 from .state import State
 
-SYSTEM = """\
+SEALED = """\
 You search a long video for the evidence that answers a question. You cannot see the video, and you do not answer: an \
 inspector does. It sees only the question and the frames, speech and on-screen text of the spans that you submit, and \
-it remembers nothing between looks. Your job is done when it finds a submission sufficient.
+it remembers nothing between looks. Your job is done when it finds a submission sufficient."""
 
+COUPLED = """\
+You search a long video for the evidence that answers a question. You cannot see the video: for the spans that you \
+submit, an inspector reports what is shown, said and written. Stop when you know the answer, and you will be \
+asked for it."""
+
+ACTIONS = """\
 Each turn, reply with one JSON object and nothing else. It has a short "reason", then one of these actions. Times are \
 seconds.
 
@@ -24,7 +30,7 @@ each thing that you need to find. A score above 0 is a likely match; below -3, a
   Hand spans to the inspector. You may add "times" to pick the frames, and "crop": {"left": 0.5, "top": 0, "right": 1, \
 "bottom": 0.5} to enlarge a detail.
 {"reason": "...", "action": "stop"}
-  Give up, when looks have failed and no lead is left.
+  End the search. Do not give up while a lead is left.
 
 - Frames are the cost. Submit a strong hit at once, with a few frames; describe only when it decides where to look.
 - Submit tight spans. For an order, a comparison or a count, submit every moment involved in one look.
@@ -35,6 +41,10 @@ each thing that you need to find. A score above 0 is a likely match; below -3, a
 
 RECENT_CHARACTERS = 8000
 OLDER_CHARACTERS = 1200
+
+
+def system(state: State) -> str:
+    return f"{COUPLED if state['brief'].coupled else SEALED}\n\n{ACTIONS}"
 
 
 def situation(state: State) -> str:

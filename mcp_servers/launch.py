@@ -24,7 +24,7 @@ def command(module: str) -> Callable[..., None]:
         host: Annotated[str, Option(help="Any address but loopback needs VIDENCE_MCP_TOKEN.")] = "127.0.0.1",
         port: Annotated[int, Option(min=1, max=65535)] = 8765,
         patience: Annotated[float, Option(min=0, max=50, help="Seconds until a call returns as running.")] = 45,
-        settings_file: Annotated[Path | None, Option("--settings", help="Instead of ./vidence.toml.")] = None,
+        settings_file: console.SettingsFile = None,
         print_config: Annotated[bool, Option("--print-config", help="Print a client's configuration.")] = False,
     ) -> None:
         """Serve the video tools to an MCP client."""

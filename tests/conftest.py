@@ -55,5 +55,6 @@ inspector = pytest.fixture(planner.__wrapped__, name="inspector")
 
 @pytest.fixture
 def scripted(planner, inspector):
-    """Settings with both roles at scripted endpoints."""
-    return lambda **more: vidence.load_settings(**{"planner": planner.role(), "inspector": inspector.role(), **more})
+    """Settings with both roles at scripted endpoints. A script may vary its replies, so there is no cache."""
+    usual = {"planner": planner.role(), "inspector": inspector.role(), "cache": False}
+    return lambda **more: vidence.load_settings(**usual | more)

@@ -1,20 +1,25 @@
 """Ask a long video a question, and get an answer with the frames that prove it."""
 
+from evolution.limits import Limits
 from vidence_core.answer import Answer
 from vidence_core.errors import BadInput, ModelError, VidenceError
 from vidence_core.settings import Settings, load_settings
 
-from .api import ask, ask_async, demo, evaluate, frames, index, ocr, probe, search, transcript
+from .api import ask, ask_async, demo, frames, index, ocr, probe, search, transcript
+from .measuring import compare, estimate, evaluate, split, sweep
 
 __all__ = [
     "Answer",
     "BadInput",
+    "Limits",
     "ModelError",
     "Settings",
     "VidenceError",
     "ask",
     "ask_async",
+    "compare",
     "demo",
+    "estimate",
     "evaluate",
     "frames",
     "index",
@@ -22,5 +27,7 @@ __all__ = [
     "ocr",
     "probe",
     "search",
+    "split",
+    "sweep",
     "transcript",
 ]

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Sequence
 from pathlib import Path
 
-from evolution.metrics import Summary
 from vidence_core import question as questions
 from vidence_core.answer import Answer
 from vidence_core.contract import CHANNELS, Channel, Line
@@ -18,6 +17,7 @@ from vidence_core.media.probe import probe as probe
 from vidence_core.models.speech import Speech
 from vidence_core.settings import Settings, load_settings
 from vidence_core.spans import Time
+from vidence_core.workers import Workers
 
 File = str | Path
 
@@ -33,8 +33,9 @@ def ask(
     """Answer a question about a video, indexing it first if need be. It also works inside a running event loop."""
     asked, opened = questions.question(question, options), _opened(video, settings)
     from graphs.answer import answer
+    from mcp_servers.episode.host import Host
 
-    return answer(opened, asked, progress)
+    return answer(Host(opened, asked), progress)
 
 
 async def ask_async(
@@ -95,10 +96,14 @@ def ocr(
 
 
 def index(
-    videos: File | Sequence[File], *, settings: Settings | None = None, progress: Progress = quiet
+    videos: File | Sequence[File],
+    *,
+    ray: str | None = None,
+    settings: Settings | None = None,
+    progress: Progress = quiet,
 ) -> list[Indexed]:
-    """Index videos, and the videos under folders."""
-    return index_all(_all_opened(videos, settings), progress)
+    """Index videos, and the videos under folders: here, or over the Ray cluster at an address."""
+    return index_all(_all_opened(videos, settings), progress, Workers(ray=ray))
 
 
 def search(
@@ -113,20 +118,6 @@ def search(
 ) -> list[Found]:
     """The spans that best match a query, best first, indexing first if need be."""
     return search_all(query, _all_opened(videos, settings), progress, top, channels, caption_filter)
-
-
-def evaluate(
-    questions: File,
-    out: File,
-    *,
-    limit: int | None = None,
-    settings: Settings | None = None,
-    progress: Progress = quiet,
-) -> Summary:
-    """Answer and score a question file, into the folder `out`. A run that was cut off goes on where it stopped."""
-    from evolution.evaluation import run
-
-    return run(Path(questions).expanduser(), Path(out).expanduser(), settings or load_settings(), limit, progress)
 
 
 def demo(out: File | None = None, *, settings: Settings | None = None) -> Path:

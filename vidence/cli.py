@@ -7,19 +7,18 @@ from typer import Argument, Option
 
 from mcp_servers import launch
 from vidence_core import console
-from vidence_core.console import progress_bar, show
+from vidence_core.console import Json, Ray, progress_bar, show
 from vidence_core.contract import CHANNELS
 from vidence_core.demo.script import QUESTIONS
 from vidence_core.media.frame import save_frames
 from vidence_core.settings import load_settings
 
-from . import api, terminal
+from . import api, cli_measuring, terminal
 
 app = console.application("Ask a long video a question, and get an answer with the frames that prove it.")
 
 Video = Annotated[Path, Argument(help="A video or audio file.")]
 Videos = Annotated[list[Path], Argument(help="Files, or folders of them.")]
-Json = Annotated[bool, Option("--json", help="Print one JSON value.")]
 Start = Annotated[str | None, Option(metavar="TIME", help="As 90, 1:30 or 00:01:30.5.")]
 End = Annotated[str | None, Option(metavar="TIME")]
 
@@ -92,10 +91,10 @@ def ocr(video: Video, start: Start = None, end: End = None, as_json: Json = Fals
 
 
 @app.command()
-def index(videos: Videos, as_json: Json = False) -> None:
+def index(videos: Videos, ray: Ray = None, as_json: Json = False) -> None:
     """Index videos ahead of time. Asking and searching do it on first use."""
     with progress_bar("Indexing") as progress:
-        records = api.index(videos, progress=progress)
+        records = api.index(videos, ray=ray, progress=progress)
     show(records, as_json, terminal.indexed)
 
 
@@ -115,19 +114,6 @@ def search(
     show(hits, as_json, terminal.hits)
 
 
-@app.command("eval")
-def evaluate(
-    questions: Annotated[Path, Argument(help="A JSON Lines question file.")],
-    out: Annotated[Path, Option(help="The run's folder. A run that was cut off goes on in it.")],
-    limit: Annotated[int | None, Option(min=1, help="Only the first N questions.")] = None,
-    as_json: Json = False,
-) -> None:
-    """Answer and score a file of labelled questions."""
-    with progress_bar("Questions") as progress:
-        summary = api.evaluate(questions, out, limit=limit, progress=progress)
-    show(summary, as_json, terminal.summary)
-
-
 @app.command()
 def demo(out: Annotated[Path | None, Option(help="A folder for the video.")] = None, as_json: Json = False) -> None:
     """Generate a short talk, and ask about it."""
@@ -139,6 +125,7 @@ def demo(out: Annotated[Path | None, Option(help="A folder for the video.")] = N
     console.say(f'Now ask your own: vidence ask "{video}" "How tall is the tower?"', err=True)
 
 
+app.add_typer(cli_measuring.app)
 app.command("mcp")(launch.command("vidence.server"))
 
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
-from evolution.metrics import Figures, Summary
 from vidence_core.answer import Answer, Citation
 from vidence_core.contract import Line, Span
 from vidence_core.index.library import Indexed
@@ -19,7 +18,7 @@ def answer(result: Answer) -> list[str]:
         head = ["Not found."]
         if result.best_guess:
             head.append(f"Unverified best guess: {result.best_guess} (confidence {result.confidence:.2f}), from:")
-    cited = [line for citation in result.evidence or result.closest for line in _citation(citation)]
+    cited = [line for citation in result.deciding for line in _citation(citation)]
     return [*head, *cited, result.note, f"Cost: {result.cost.frames} frames, {result.cost.seconds:.1f} s."]
 
 
@@ -57,20 +56,6 @@ def indexed(result: Sequence[Indexed]) -> list[str]:
 def fields(result: BaseModel) -> list[str]:
     held = result.model_dump(mode="json", exclude_none=True)
     return [f"{name}: {round(value, 3) if isinstance(value, float) else value}" for name, value in held.items()]
-
-
-def summary(result: Summary) -> list[str]:
-    rows = {"all": result, **result.by_kind}
-    names = list(Figures.model_fields)
-    width = max(map(len, rows))
-    return ["  ".join([" " * width, *names])] + [
-        "  ".join([kind.ljust(width), *(_figure(getattr(row, name)).rjust(len(name)) for name in names)])
-        for kind, row in rows.items()
-    ]
-
-
-def _figure(value: float | None) -> str:
-    return "-" if value is None else f"{value:.2f}" if isinstance(value, float) else str(value)
 
 
 def _span(span: Span) -> str:

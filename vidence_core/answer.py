@@ -6,7 +6,9 @@ from pydantic import BaseModel, Field
 
 from .contract import Line, Record, Span
 from .files import File
+from .meter import Meter
 
+AgentName = Literal["sealed", "coupled", "uniform", "blind", "oracle"]
 Stop = Literal["sufficient", "steps", "looks", "frames", "pixels", "tokens", "harness"]
 
 
@@ -23,9 +25,18 @@ class Cost(BaseModel):
     pixels: int = 0
     tokens: int = Field(0, description="Text tokens in and out.")
     calls: int = Field(0, description="Calls to the planner's and the inspector's models.")
-    seconds: float = Field(0, description="From the first step to the last, without indexing.")
+    seconds: float = Field(0, description="Without indexing or loading models. A cached call counts as it first did.")
+    money: float = Field(0, description="At the roles' prices, if they have any.")
+    saved_seconds: float = Field(0, description="The part of `seconds` that the cache saved.")
+    saved_money: float = 0
     fresh_ocr_frames: int = 0
     index_frames: int = Field(0, description="Frames embedded or captioned for the index, once for the video.")
+
+    def add(self, meter: Meter) -> None:
+        self.seconds = round(self.seconds + meter.seconds, 3)
+        self.saved_seconds = round(self.saved_seconds + meter.saved, 3)
+        self.money += meter.money
+        self.saved_money += meter.saved_money
 
 
 class Step(Record):
@@ -42,6 +53,7 @@ class Step(Record):
 
 class Answer(Record):
     version: Literal[1] = 1
+    agent: AgentName = "sealed"
     video: File
     question: str
     options: list[str]
@@ -57,3 +69,13 @@ class Answer(Record):
     cost: Cost
     models: dict[str, str]
     trace: list[Step]
+
+    @property
+    def given(self) -> str | None:
+        """The answer, or else the best guess."""
+        return self.answer or self.best_guess
+
+    @property
+    def deciding(self) -> list[Citation]:
+        """What that rests on."""
+        return self.evidence or self.closest

@@ -6,14 +6,22 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 from pydantic_core import to_json
 
-from .errors import BadInput, VidenceError
+from .errors import BadInput, Problems, VidenceError
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
+SettingsFile = Annotated[Path | None, typer.Option("--settings", help="Instead of ./vidence.toml.")]
+Ray = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Spread the work over this Ray cluster.")]
+WorkerCount = Annotated[
+    int | None, typer.Option(min=1, help="Questions at a time. Default: 8 with an endpoint, else 1.")
+]
 
 
 def application(summary: str | None = None) -> typer.Typer:
@@ -28,7 +36,8 @@ def run(app: typer.Typer) -> None:
     try:
         app()
     except (VidenceError, OSError) as error:
-        say(f"Error: {' '.join(str(error).splitlines())}", err=True)
+        for problem in error.problems if isinstance(error, Problems) else [str(error)]:
+            say(f"Error: {' '.join(problem.splitlines())}", err=True)
         sys.exit(2 if isinstance(error, BadInput) else 1)
 
 
@@ -47,16 +56,20 @@ def show(result: Any, as_json: bool, lines: Callable[[Any], list[str]]) -> None:
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[float, float], None]]:
-    """A bar on stderr, which appears only if there is work to report. In a log it is one line for each report."""
+    """A bar on stderr, which appears only if there is work to report. In a log it is one line for each percent."""
     from rich.console import Console
     from rich.progress import Progress
 
     bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False, speed_estimate_period=600)
     task = bar.add_task(label, start=False)
 
+    said = ""
+
     def report(done: float, total: float) -> None:
+        nonlocal said
         if not bar.console.is_terminal:
-            say(f"{label}: {done / total:.0%}", err=True)
+            if (line := f"{label}: {done / total:.0%}") != said:
+                say(said := line, err=True)
         elif done < total:
             bar.start()
             bar.start_task(task)

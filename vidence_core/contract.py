@@ -4,7 +4,7 @@ This module imports only the standard library and pydantic. Every request forbid
 has no free text, so there is no way to pass words to the inspector.
 """
 
-from typing import Annotated, Any, ClassVar, Generic, Literal, Self, TypeVar
+from typing import Annotated, ClassVar, Generic, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -99,6 +99,7 @@ class Brief(Record):
     duration: float
     planner: Literal["writes", "chooses"]
     captions: bool = Field(description="Whether a search may ask for the caption filter.")
+    coupled: bool = Field(False, description="Whether the planner answers for itself, as in the `coupled` baseline.")
     budget: Budget
     steps_left: int = Field(description="0 once the episode is over, whatever ended it.")
     looks_left: int
@@ -214,4 +215,9 @@ class Submit(Request[Verdict]):
     channels: list[Channel] = Field(default=list(CHANNELS), min_length=1)
 
 
-REQUESTS: tuple[type[Request[Any]], ...] = (GetBrief, Write, Choose, Retrieve, ReadSpeech, ReadScreen, Describe, Submit)
+class Conclude(Request[Text]):
+    """Give the planner's own answer, which ends a coupled episode. A sealed episode has no such tool."""
+
+    tool, reply = "conclude", Text
+    answer: str = Field(min_length=1, max_length=2000)
+    confidence: Share = Field(description="From 0.5 up the answer is asserted. Below that it is a guess.")

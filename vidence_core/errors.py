@@ -11,8 +11,31 @@ class BadInput(VidenceError, ValueError):
     """A file, argument or setting that cannot be used. The command line exits with 2."""
 
 
+class Problems(BadInput):
+    """All that is wrong with a file, a line for each."""
+
+    def __init__(self, problems: list[str]):
+        super().__init__(problems)
+        self.problems = problems
+
+    def __str__(self) -> str:
+        return "\n".join(self.problems)
+
+
 class ModelError(VidenceError):
     """A model could not be loaded or did not reply. This is never a verdict."""
+
+
+class Outage(ModelError):
+    """A model's service kept failing in a way that passes. The same call may work later."""
+
+
+class Refusal(ModelError):
+    """A model's service will not take this request, as with a content filter. Asking again does not help."""
+
+
+class Unusable(ModelError):
+    """A model replied, and was asked to mend its reply, but said nothing that can be used."""
 
 
 def explain(error: ValidationError) -> str:

@@ -23,6 +23,16 @@ _EMBEDDED = "HuggingFaceTB/SmolVLM2-500M-Video-Instruct"
 Precision = Literal["auto", "float32", "bfloat16", "float16"]
 
 
+class Prices(Record):
+    """For a million tokens, in any one currency."""
+
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+
+    def of(self, read: float, written: float) -> float:
+        return (read * self.input + written * self.output) / 1e6
+
+
 class Role(Record):
     """A chat or vision model: at an OpenAI-compatible endpoint if `base_url` is set, and embedded otherwise."""
 
@@ -32,7 +42,8 @@ class Role(Record):
     extra_body: dict[str, Any] = {}
     max_images: int = Field(48, ge=1)
     timeout: float = Field(120, gt=0)
-    retries: int = Field(4, ge=0)
+    retries: int = Field(6, ge=0)
+    prices: Prices | None = None
 
 
 class Settings(BaseSettings):
@@ -41,11 +52,13 @@ class Settings(BaseSettings):
     )
 
     home: Path = user_cache_path("vidence", appauthor=False)
+    cache: bool = True
     roots: list[Path] = []
     mcp_token: SecretStr | None = None
 
     planner: Role = Role(model=_EMBEDDED)
     inspector: Role = Role(model=_EMBEDDED)
+    judge: Role | None = None
     reader_model: str = "google/flan-t5-base"
     picture_model: str = "google/siglip-base-patch16-224"
     text_model: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -59,6 +72,7 @@ class Settings(BaseSettings):
     ocr_languages: list[str] = ["en"]
     language: Annotated[str, StringConstraints(to_lower=True, pattern="^[A-Za-z]{2,3}$")] | None = None
     audio_track: int | None = Field(None, ge=0)
+    speech: bool = True
     subtitles: bool = True
     captions: Literal["off", "on-demand", "all"] = "off"
     chroma_url: HttpUrl | None = None
@@ -69,6 +83,10 @@ class Settings(BaseSettings):
     @property
     def evidence_channels(self) -> tuple[Channel, ...]:
         return CHANNELS if self.evidence == "all" else ("picture",)
+
+    @property
+    def judge_in_force(self) -> Role:
+        return self.judge or (self.planner if self.planner.base_url else Role(model=self.reader_model))
 
     @property
     def frames_per_look(self) -> int:

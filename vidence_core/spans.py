@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from .contract import Span
 from .errors import BadInput
@@ -50,3 +50,9 @@ def covered(spans: Iterable[Span]) -> float:
 def evenly(span: Span, count: int) -> list[float]:
     """The middles of `count` equal slices of the span."""
     return [span.start + (slot + 0.5) * span.seconds / count for slot in range(count)]
+
+
+def iou(some: Sequence[Span], others: Sequence[Span]) -> float:
+    """The time that two sets of spans share, over the time that either covers."""
+    union = covered([*some, *others])
+    return round(max(0.0, covered(some) + covered(others) - union) / union, 9) if union else 0.0

@@ -1,13 +1,12 @@
 """The host's side of each episode tool. It holds the video, the models and the verdicts."""
 
-import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from threading import Lock
 from typing import Any
 
 from vidence_core import contract
-from vidence_core.answer import Step
+from vidence_core.answer import AgentName, Step
 from vidence_core.contract import Channel, Line, Record, Span, View
 from vidence_core.errors import BadInput
 from vidence_core.index import extract
@@ -16,6 +15,7 @@ from vidence_core.index.passages import plain
 from vidence_core.index.video import VideoIndex
 from vidence_core.inspector import look
 from vidence_core.inspector.evidence import Evidence, Judgement, frame_times, gather, shown, times_taken
+from vidence_core.meter import metering
 from vidence_core.models.roles import planner_model, vision_model
 from vidence_core.paging import page
 from vidence_core.question import Question
@@ -28,15 +28,19 @@ _READING_CHARACTERS = 6000
 
 
 class Host:
+    agent: AgentName = "sealed"
+
     def __init__(self, index: VideoIndex, question: Question, inspector: Inspector = look.inspect):
         self.index, self.question, self.inspector, self.settings = index, question, inspector, index.settings
         most = self.settings.frames_per_look
         self.ledger = Ledger(budget=self.settings.budget.model_copy(update={"frames_per_look": most}))
         self.failure: Exception | None = None
+        self.busy = 0.0
+        """The seconds that serving has taken on the clock."""
         self._turn = Lock()  # Calls made at once must not each spend the same budget.
         self._accessed: list[Span] = []
         self._frames: list[float] = []
-        self._tools: dict[type, Callable[[Any], Record]] = {
+        self._tools: dict[type[contract.Request[Any]], Callable[[Any], Record]] = {
             contract.Write: self._write,
             contract.Choose: self._choose,
             contract.Retrieve: self._retrieve,
@@ -46,32 +50,39 @@ class Host:
             contract.Submit: self._submit,
         }
 
+    @property
+    def requests(self) -> list[type[contract.Request[Any]]]:
+        return [contract.GetBrief, *self._tools]
+
     def call(self, request: contract.Request[Any]) -> Record:
         """Serve and record one request. BadInput is a refusal; any other error ends the episode as a failure."""
         with self._turn:
             if isinstance(request, contract.GetBrief):
                 return self._brief()
-            if self.failure or self.ledger.stopped:
+            if self.failure or self._too_late(request):
                 raise BadInput("The episode is over.")
-            self.ledger.steps += not isinstance(request, contract.Write | contract.Choose)
-            self._accessed, self._frames, began = [], [], time.perf_counter()
+            self.ledger.steps += not isinstance(request, contract.Write | contract.Choose | contract.Conclude)
+            self._accessed, self._frames = [], []
+            step: dict[str, Any] = {"arguments": request.model_dump(mode="json", exclude_defaults=True)}
             try:
-                reply = self._tools[type(request)](request)
+                with metering() as spent:
+                    reply = self._tools[type(request)](request)
+                step["result"] = reply.model_dump(mode="json", exclude_none=True)
+                return reply
             except BadInput as refusal:
-                self._record(request, began, refused=str(refusal))
+                step["refused"] = str(refusal)
                 raise
             except Exception as failure:
-                self.failure = failure
+                self.failure, step["refused"] = failure, str(failure)
                 raise BadInput("The episode is over.") from failure
-            self._record(request, began, result=reply.model_dump(mode="json", exclude_none=True))
-            return reply
+            finally:
+                self.busy += spent.elapsed
+                self.ledger.cost.add(spent)
+                step |= {"accessed": self._accessed, "frames": self._frames, "seconds": round(spent.seconds, 3)}
+                self.ledger.trace.append(Step(tool=request.tool, **step))
 
-    def _record(self, request: contract.Request[Any], began: float, **outcome: Any) -> None:
-        arguments, seconds = request.model_dump(mode="json", exclude_defaults=True), time.perf_counter() - began
-        seen: dict[str, Any] = {"accessed": self._accessed, "frames": self._frames}
-        self.ledger.trace.append(
-            Step(tool=request.tool, arguments=arguments, seconds=round(seconds, 3), **seen, **outcome)
-        )
+    def _too_late(self, request: contract.Request[Any]) -> bool:
+        return bool(self.ledger.stopped)
 
     def _brief(self) -> contract.Brief:
         ledger = self.ledger
@@ -81,6 +92,7 @@ class Host:
             duration=self.index.facts.duration,
             planner="writes" if self.settings.planner.base_url else "chooses",
             captions=self.settings.captions != "off",
+            coupled=self.agent == "coupled",
             budget=ledger.budget,
             steps_left=0 if self.failure or ledger.stopped else ledger.budget.steps - ledger.steps,
             looks_left=ledger.budget.looks - len(ledger.looks),

@@ -22,6 +22,8 @@ class Ledger(BaseModel):
     steps: int = 0
     cost: Cost = Cost()
     looks: list[Look] = []
+    conclusion: Look | None = None
+    """The answer of a baseline that has no inspector."""
     trace: list[Step] = []
 
     @property

@@ -13,7 +13,7 @@ from .host import Host
 
 def episode_server(host: Host) -> MCPServer:
     server = MCPServer("vidence-episode", log_level="CRITICAL")
-    for kind in contract.REQUESTS:
+    for kind in host.requests:
 
         def tool(request: contract.Request[Any]) -> contract.Record:
             try:

@@ -5,6 +5,8 @@ import sys
 import pytest
 
 import vidence
+from tests.support.endpoint import failure
+from vidence_core.models.chat import choice_named
 
 SUBMIT = {"action": "submit", "spans": [[46, 59]], "frames": 1}
 YES = {"answer": "hail", "sufficient": True, "confidence": 0.9}
@@ -56,3 +58,28 @@ def test_each_endpoint_gets_only_its_own_key(talk, scripted, planner, inspector,
     assert (planner.keys, inspector.keys) == (["Bearer none"], ["Bearer s3cret"])
     assert inspector.requests[0]["seed"] == 7
     assert "s3cret" not in answer.model_dump_json()
+
+
+def test_an_image_limit_names_the_setting(talk, scripted, planner, inspector):
+    planner.replies(SUBMIT)
+    inspector.replies(failure(400, "At most 1 image(s) may be provided in one request."))
+    with pytest.raises(vidence.ModelError, match="VIDENCE_INSPECTOR__MAX_IMAGES"):
+        vidence.ask(talk, "What damaged the roof?", settings=scripted())
+
+
+def test_a_model_too_small_for_the_form_gives_a_guess_and_no_verdict(talk, scripted, planner, inspector):
+    planner.replies(SUBMIT)
+    inspector.replies("Answer: B")
+    answer = vidence.ask(talk, "What damaged the roof?", ["Fire", "Hail"], settings=scripted())
+    assert (answer.status, answer.best_guess) == ("not_found", "Hail")
+
+
+@pytest.mark.parametrize(
+    ("reply", "named"),
+    [
+        *((reply, "Blue") for reply in ["B", "b", "**B**", "(B) Blue", "blue.", "A van is shown. The answer is B."]),
+        *((reply, None) for reply in ["A van is shown.", "I cannot tell.", "D", "The answer is A van of some kind."]),
+    ],
+)
+def test_a_choice_is_read_only_where_a_reply_names_one(reply, named):
+    assert choice_named(reply, ["Red", "Blue", "Green"]) == named

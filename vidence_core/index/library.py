@@ -1,8 +1,10 @@
 """Indexing and searching several videos at once: files, and whole folders."""
 
 import logging
+import math
 from collections.abc import Iterable, Sequence
 from functools import partial
+from itertools import accumulate
 from pathlib import Path
 from typing import Literal
 
@@ -14,6 +16,7 @@ from ..files import File
 from ..models.roles import planner_model
 from ..roots import inside, videos_in
 from ..settings import Settings
+from ..workers import ALONE, Workers
 from . import extract
 from .caption_filter import fits
 from .query import Found, check_query
@@ -49,21 +52,18 @@ def open_all(paths: Iterable[str | Path], settings: Settings, *, confine: bool =
     return indexes
 
 
-def build_all(indexes: Sequence[VideoIndex], progress: Progress) -> list[bool]:
+def build_all(indexes: Sequence[VideoIndex], progress: Progress, workers: Workers = ALONE) -> list[bool]:
     """Complete every index, under one progress. Says of each whether it was complete before."""
     work = [index.seconds_missing() for index in indexes]
-    before = 0.0
-    for index, seconds in zip(indexes, work, strict=True):
-        index.build(partial(_overall, progress, before, sum(work)))
-        before += seconds
+    if total := sum(work):
+        progress(0, total)
+        parts = (partial(index.build_part, number) for index in indexes for number in index.missing())
+        for done in accumulate(workers.run(parts)):
+            progress(total if math.isclose(done, total) else done, total)
     return [not seconds for seconds in work]
 
 
-def _overall(progress: Progress, before: float, total: float, done: float, _of_video: float) -> None:
-    progress(before + done, total)
-
-
-def index_all(indexes: Sequence[VideoIndex], progress: Progress) -> list[Indexed]:
+def index_all(indexes: Sequence[VideoIndex], progress: Progress, workers: Workers = ALONE) -> list[Indexed]:
     return [
         Indexed(
             video=index.facts.video,
@@ -73,7 +73,7 @@ def index_all(indexes: Sequence[VideoIndex], progress: Progress) -> list[Indexed
             reused=reused,
             note=index.facts.note,
         )
-        for index, reused in zip(indexes, build_all(indexes, progress), strict=True)
+        for index, reused in zip(indexes, build_all(indexes, progress, workers), strict=True)
     ]
 
 

@@ -105,7 +105,7 @@ def _passages(
     query: str, sources: dict[Searchable, list[tuple[VideoIndex, Collection]]], count: int, settings: Settings
 ) -> list[Candidate]:
     """The passages nearest in meaning and in exact words. The reranker reads a fixed number, however long the video."""
-    (vector,) = TextModel(settings).texts([query])
+    (vector,) = TextModel(settings).query(query)
     shortlist: list[Candidate] = []
     for name, videos in sources.items():
         words = WordWeights(query, [held.words for _, held in videos])

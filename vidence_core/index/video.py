@@ -31,8 +31,8 @@ def quiet(done: float, total: float) -> None:
 
 
 class VideoIndex:
-    def __init__(self, video: str | Path, settings: Settings):
-        self.facts, self.settings = probe(video), settings
+    def __init__(self, video: str | Path, settings: Settings, subtitle_file: subtitles.SubtitleFile | None = None):
+        self.facts, self.settings, self.subtitle_file = probe(video), settings, subtitle_file
         self.parts = range(ceil(self.facts.duration / PART_SECONDS))
 
     @cached_property
@@ -47,6 +47,8 @@ class VideoIndex:
         settings = self.settings
         if not settings.subtitles or settings.audio_track is not None:
             return []
+        if self.subtitle_file:
+            return extract.entries(self.subtitle_file.lines())
         path = subtitles.sidecar(self.facts.video, settings.language)
         allowed = path and (not settings.roots or inside(path, [*settings.roots, self.facts.video.parent]))
         if path and allowed and (lines := subtitles.read_subtitles(path)):
@@ -71,9 +73,10 @@ class VideoIndex:
         """The layers that search uses."""
         settings = self.settings
         speech = [(line.start, line.end, line.speaker, line.text) for line in self._subtitles]
+        heard = self._heard.folder.name if settings.speech else None
         layers: dict[Searchable, Layer] = {
             "picture": self._layer("picture", settings.picture_model),
-            "speech": self._layer("speech", settings.text_model, speech or self._heard.folder.name),
+            "speech": self._layer("speech", settings.text_model, speech or heard),
             "screen": self._layer("screen", settings.text_model, self._read.folder.name),
         }
         if settings.captions == "all":
@@ -82,7 +85,8 @@ class VideoIndex:
 
     @property
     def speech_source(self) -> Literal["subtitles", "recognition", "none"]:
-        return "subtitles" if self._subtitles else "recognition" if self.facts.has_audio else "none"
+        audible = self.facts.has_audio and self.settings.speech
+        return "subtitles" if self._subtitles else "recognition" if audible else "none"
 
     def missing(self) -> list[int]:
         return [n for n in self.parts if not all(layer.has(n) for layer in self.layers.values())]
@@ -101,13 +105,18 @@ class VideoIndex:
     def build(self, progress: Progress = quiet) -> None:
         """Make every missing part. Safe to kill, and to run from several processes at once."""
         for number in self._each(self.missing(), progress):
-            with self._lock(number), ThreadPoolExecutor(1) as aside:
-                listening = aside.submit(self._listen, number)
-                self._watch(number, self.layers["picture"])
-                listening.result()
-                for name, layer in self.layers.items():
-                    if not layer.has(number):
-                        layer.write(number, extract.embedded(self._passages(name, number), self.settings))
+            self.build_part(number)
+
+    def build_part(self, number: int) -> float:
+        """Make one part of every layer, and give the seconds of video in it."""
+        with self._lock(number), ThreadPoolExecutor(1) as aside:
+            listening = aside.submit(self._listen, number)
+            self._watch(number, self.layers["picture"])
+            listening.result()
+            for name, layer in self.layers.items():
+                if not layer.has(number):
+                    layer.write(number, extract.embedded(self._passages(name, number), self.settings))
+        return self._span(number).seconds
 
     def transcript(self, span: Span, progress: Progress = quiet) -> list[Entry]:
         """The lines spoken during a span: subtitles if there are any, and otherwise recognised speech."""

@@ -2,10 +2,8 @@
 
 from collections.abc import Sequence
 
-from ..models.roles import vision_model
 from ..question import Question
 from ..settings import Settings
-from . import prompted
 from .evidence import Evidence, Judgement
 from .feedback import FEEDBACK
 
@@ -14,7 +12,9 @@ def inspect(settings: Settings, question: Question, evidence: Sequence[Evidence]
     if not any(piece.frames or piece.speech or piece.screen_text for piece in evidence):
         return Judgement(False, 0.0, FEEDBACK["elsewhere"], None, tokens=0, calls=0)
     if settings.inspector.base_url:
-        return prompted.inspect(vision_model(settings), question, evidence)
+        from . import prompted
+
+        return prompted.inspect(settings, question, evidence)
     from . import embedded
 
     return embedded.inspect(settings, question, evidence)

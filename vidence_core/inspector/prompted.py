@@ -1,15 +1,15 @@
 """The inspector for a model that can follow instructions: one fresh request under a frozen prompt."""
 
-import re
 from collections.abc import Sequence
-from string import ascii_uppercase
 from typing import Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
-from ..errors import ModelError, explain
-from ..models.chat import Chat, lettered
+from ..errors import Unusable, explain
+from ..models.chat import choice_named, lettered
+from ..models.endpoint import Completion, Endpoint
 from ..question import Question
+from ..settings import Settings
 from .evidence import Evidence, Judgement, shown
 from .feedback import FEEDBACK, Lack
 
@@ -43,24 +43,39 @@ class _Reply(BaseModel, coerce_numbers_to_str=True):
     lack: Lack | Literal[""] | None = None
 
 
-def inspect(model: Chat, question: Question, evidence: Sequence[Evidence]) -> Judgement:
+def inspect(settings: Settings, question: Question, evidence: Sequence[Evidence]) -> Judgement:
+    endpoint = Endpoint("inspector", settings.inspector, settings)
     asked = f"Question: {question.text}" + (f"\nOptions:\n{lettered(question.options)}" if question.options else "")
-    written = model.write([*shown(evidence), asked], system=SYSTEM)
-    tokens, calls = written.tokens, 1
-    try:
-        reply, answer = _parsed(written.text, question)
-    except ValueError as problem:
-        # The repair has no frames, so it can restate the verdict but is charged none.
-        repair = f"{asked}\n\nYou replied:\n{written.text}\n\nThat is not usable ({problem}). Restate it as the JSON."
-        written = model.write([repair], system=SYSTEM)
-        tokens, calls = tokens + written.tokens, 2
+    prompt = [*shown(evidence), asked]
+
+    def converse() -> list[Completion]:
+        first = endpoint.complete(prompt, SYSTEM)
         try:
-            reply, answer = _parsed(written.text, question)
-        except ValueError as again:
-            raise ModelError(f"The inspector twice gave no usable verdict ({again}). Use a stronger model.") from None
+            _parsed(first.text, question)
+        except ValueError as problem:
+            # The repair has no frames, so it can restate the verdict but is charged none.
+            repair = f"{asked}\n\nYou replied:\n{first.text}\n\nThat is not usable ({problem}). Restate it as the JSON."
+            replies = [first, endpoint.complete([repair], SYSTEM)]
+            _judgement(replies, question)  # If this raises, the cache keeps neither reply.
+            return replies
+        return [first]
+
+    return _judgement(endpoint.remembered(["look", SYSTEM, prompt], converse), question)
+
+
+def _judgement(replies: list[Completion], question: Question) -> Judgement:
+    cost = sum(reply.tokens for reply in replies), len(replies)
+    try:
+        reply, answer = _parsed(replies[-1].text, question)
+    except ValueError as problem:
+        # A model too small for the form may still name an option. That is a guess, and never a verdict.
+        if guess := choice_named(replies[0].text, question.options):
+            return Judgement(False, 0.0, FEEDBACK["unclear"], guess, *cost)
+        raise Unusable(f"The inspector twice gave no usable verdict ({problem}). Use a stronger model.") from None
     sufficient = reply.sufficient and reply.confidence >= MIN_CONFIDENCE
-    feedback = "" if sufficient else FEEDBACK[reply.lack or "unclear"]
-    return Judgement(sufficient, reply.confidence, feedback, answer, tokens, calls)
+    return Judgement(
+        sufficient, reply.confidence, "" if sufficient else FEEDBACK[reply.lack or "unclear"], answer, *cost
+    )
 
 
 def _parsed(text: str, question: Question) -> tuple[_Reply, str | None]:
@@ -70,19 +85,7 @@ def _parsed(text: str, question: Question) -> tuple[_Reply, str | None]:
         raise ValueError(explain(error)) from None
     answer = (reply.answer or "").strip() or None
     if answer and question.options:
-        answer = _option(answer, question.options)
+        answer = choice_named(answer, question.options)
     if reply.sufficient and answer is None:
         raise ValueError("the evidence is called sufficient, but no answer or option is named")
     return reply, answer
-
-
-def _option(answer: str, options: list[str]) -> str | None:
-    """The option that a reply names. A bare letter is a letter, as the prompt asks, even if it is also an option."""
-    by_letter = dict(zip(ascii_uppercase, options, strict=False))
-    by_text = {option.strip().casefold(): option for option in options}
-    labelled = re.match(r"\(?([A-Z])[.):]", answer)
-    return (
-        by_letter.get(answer.upper())
-        or by_text.get(answer.casefold())
-        or by_letter.get(labelled[1] if labelled else "")
-    )

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
+
 from ..calibration import Signals, chance
 from ..index.extract import entries
 from ..index.passages import screen_passages, speech_passages
@@ -25,7 +27,7 @@ class Witnesses:
     def __init__(self, question: str, evidence: Sequence[Evidence], settings: Settings):
         self.question, self.settings, self.tokens, self.calls = question, settings, 0, 0
         self.images = [frame.image for piece in evidence for frame in piece.frames]
-        self.pictures = PictureModel(settings).pictures(self.images) if self.images else None
+        self.pictures = np.concatenate([*map(PictureModel(settings).picture, self.images)]) if self.images else None
         speech = [p.text for piece in evidence for p in speech_passages(entries(piece.speech))]
         screen = [p.text for piece in evidence for p in screen_passages(entries(piece.screen_text))]
         self.said, self.written, asked = terms(" ".join(speech)), terms(" ".join(screen)), terms(question)
@@ -69,7 +71,7 @@ class Witnesses:
         """
         reply, quoted = None, False
         if self.passages and self.found["words"] >= min(0.0, self.found["picture"]):
-            reply = Reader(self.settings).answer(self.question, self.passages)
+            reply = Reader(self.settings.reader_model, self.settings).answer(self.question, self.passages)
             self._count(reply.tokens)
             quoted = bool(reply.text)
         if self.images and not quoted:

@@ -4,15 +4,18 @@ import re
 from pathlib import Path
 
 import av
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from ..contract import Line
-from ..errors import BadInput
+from ..contract import Line, Record
+from ..errors import BadInput, explain
 from ..files import read_text
-from .cues import Cue, ass_cue, parse, plain_lines
+from ..spans import parse_time
+from .cues import Cue, ass_cue, cue, parse, plain_lines
 from .probe import Facts
 from .source import SUFFIXES, open_media, origin, packets, preference
 
 _TEXT_CODECS = ("subrip", "srt", "ass", "ssa", "mov_text", "webvtt", "text")
+_OPEN_CUE = 10.0  # The seconds given to a cue that states no end.
 _TAGS = r"((?:\.(?:[a-z]{2,3}(?:[-_]\w+)*|transcript|english|default))*)\.(?:srt|vtt|ass|ssa)"
 
 
@@ -38,6 +41,48 @@ def read_subtitles(path: Path) -> list[Line]:
     if not cues and text.strip() and not text.lstrip().startswith(("WEBVTT", "[Script Info]")):
         raise BadInput(f"{path} holds no timed cues. Save it as SRT, WebVTT or ASS, or remove it.")
     return plain_lines(cues)
+
+
+class SubtitleFile(Record):
+    """Subtitles that are named apart from their video. Their clock may run `offset` seconds ahead of its own."""
+
+    path: Path
+    offset: float = 0
+
+    def lines(self) -> list[Line]:
+        lines = _read_json(self.path) if self.path.suffix.lower() == ".json" else read_subtitles(self.path)
+        return [
+            line.model_copy(update={"start": max(0, line.start - self.offset), "end": line.end - self.offset})
+            for line in lines
+            if line.end > self.offset
+        ]
+
+
+class _Timed(BaseModel):
+    start: str
+    end: str
+    line: str
+
+
+class _Stamped(BaseModel):
+    timestamp: tuple[float, float | None]
+    text: str
+
+
+def _read_json(path: Path) -> list[Line]:
+    """Either of LongVideoBench's two forms."""
+    try:
+        rows = TypeAdapter(list[_Timed | _Stamped]).validate_json(read_text(path))
+    except ValidationError as error:
+        raise BadInput(f"{path} is not a list of timed lines ({explain(error)[:200]}). Correct it.") from None
+    return plain_lines(
+        [
+            cue(parse_time(row.start), parse_time(row.end), row.line)
+            if isinstance(row, _Timed)
+            else cue(row.timestamp[0], row.timestamp[1] or row.timestamp[0] + _OPEN_CUE, row.text)
+            for row in rows
+        ]
+    )
 
 
 def has_embedded(facts: Facts) -> bool:

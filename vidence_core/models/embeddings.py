@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,11 +10,15 @@ import torch
 from numpy.typing import NDArray
 from PIL import Image
 
+from ..cache import Codec, as_json
 from ..settings import Settings
-from .runtime import load
+from .embedded import TENSOR, Embedded, cached
 
 Vectors = NDArray[np.float32]
 _BATCH = 4
+_VECTORS: Codec[Vectors] = Codec(
+    lambda held: TENSOR.dump(torch.from_numpy(held)), lambda data: TENSOR.load(data).numpy()
+)
 
 
 def _unit(vectors: torch.Tensor) -> Vectors:
@@ -26,11 +31,18 @@ def pixel_values(images: Sequence[Image.Image], side: int, model: Any) -> torch.
     return (torch.from_numpy(squares).permute(0, 3, 1, 2) / 127.5 - 1).to(model.device, model.dtype)
 
 
-class PictureModel:
+class PictureModel(Embedded):
     """A SigLIP model: pictures and their descriptions in one space."""
 
+    kind = "SiglipModel"
+
     def __init__(self, settings: Settings):
-        self.model, self.tokenizer = load("SiglipModel", settings.picture_model, settings)
+        super().__init__(settings.picture_model, settings)
+
+    @cached(_VECTORS)
+    def picture(self, image: Image.Image) -> Vectors:
+        """One frame's vector. Alone in its batch, it is the same whatever frames it comes with."""
+        return self.pictures([image])
 
     @torch.inference_mode()
     def pictures(self, images: Sequence[Image.Image]) -> Vectors:
@@ -38,7 +50,7 @@ class PictureModel:
         batches = (pixel_values(images[at : at + _BATCH], side, self.model) for at in range(0, len(images), _BATCH))
         return np.concatenate([_unit(self.model.vision_model(batch).pooler_output) for batch in batches])
 
-    @torch.inference_mode()
+    @cached(_VECTORS)
     def texts(self, texts: Sequence[str]) -> Vectors:
         lowered = [text.lower() for text in texts]
         tokens = self.tokenizer(lowered, padding="max_length", max_length=64, truncation=True, return_tensors="pt")
@@ -46,14 +58,24 @@ class PictureModel:
 
     def log_odds(self, similarity: float) -> float:
         """The model's own log-odds that a text describes a picture, from their cosine similarity."""
-        return float(similarity * math.exp(self.model.logit_scale.item()) + self.model.logit_bias.item())
+        scale, bias = self._line
+        return float(similarity * scale + bias)
+
+    @cached_property
+    @cached(as_json(tuple[float, float]))
+    def _line(self) -> tuple[float, float]:
+        return math.exp(self.model.logit_scale.item()), self.model.logit_bias.item()
 
 
-class TextModel:
+class TextModel(Embedded):
     """A sentence embedder with mean pooling."""
 
     def __init__(self, settings: Settings):
-        self.model, self.tokenizer = load("", settings.text_model, settings)
+        super().__init__(settings.text_model, settings)
+
+    @cached(_VECTORS)
+    def query(self, text: str) -> Vectors:
+        return self.texts([text])
 
     @torch.inference_mode()
     def texts(self, texts: Sequence[str]) -> Vectors:
@@ -66,13 +88,15 @@ class TextModel:
         return np.concatenate(vectors)
 
 
-class Reranker:
+class Reranker(Embedded):
     """A cross-encoder: the log-odds that a passage answers a query."""
 
-    def __init__(self, settings: Settings):
-        self.model, self.tokenizer = load("ForSequenceClassification", settings.rerank_model, settings)
+    kind = "ForSequenceClassification"
 
-    @torch.inference_mode()
+    def __init__(self, settings: Settings):
+        super().__init__(settings.rerank_model, settings)
+
+    @cached(as_json(list[float]))
     def scores(self, query: str, passages: Sequence[str]) -> list[float]:
         by_length = sorted(set(passages), key=lambda passage: (len(passage), passage))
         scores: dict[str, float] = {}

@@ -1,92 +1,119 @@
 """Any OpenAI-compatible endpoint, through langchain-openai."""
 
 import base64
+import json
 import re
-from collections.abc import Sequence
-from string import ascii_uppercase
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from threading import Lock
 from typing import Any
 
 import openai
-from langchain_core.messages import HumanMessage, SystemMessage
+from cachetools import LRUCache, cached
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 from langchain_openai import ChatOpenAI
 from PIL import Image
 from pydantic import SecretStr
 
-from ..errors import ModelError
+from .. import cache, meter
+from ..errors import Outage, Refusal
 from ..media.frame import jpeg
-from ..settings import Role
-from .chat import Chosen, Prompt, Written, lettered
+from ..settings import Role, Settings
+from .chat import PIXELS_A_TOKEN, Chosen, Prompt, Written, choice_named, lettered
+from .diagnosis import Diagnosis
 
-_THINKING = re.compile(r"\A.*</think>", re.DOTALL)
+_THINKING = re.compile(r"\A.*</think>|\A\s*<think>.*", re.DOTALL)
+_OBJECT = re.compile(r"(?:```\w*\s*)?\{")
 _REQUEST_BYTES = 14_000_000  # Under 20 MB in base64.
 
 
+@dataclass(frozen=True)
+class Completion:
+    text: str
+    tokens: int
+    """Of text alone, as images are charged as frames."""
+    billed_input: int
+    billed_output: int
+
+
 class Endpoint:
-    def __init__(self, role_name: str, role: Role):
-        assert role.base_url
-        self.role = role
-        self.name = f"The {role_name} endpoint at {role.base_url.host}:{role.base_url.port}"
-        self.setting = f"VIDENCE_{role_name.upper()}__"
-        self.client = ChatOpenAI(
-            model=role.model,
-            base_url=str(role.base_url),
-            # Without a key of its own the client would send an ambient OPENAI_API_KEY to this endpoint.
-            api_key=role.api_key or SecretStr("none"),
-            extra_body=role.extra_body or None,
-            timeout=role.timeout,
-            max_retries=role.retries,
-            use_responses_api=False,
-        )
+    def __init__(self, role_name: str, role: Role, settings: Settings):
+        self.role, self.settings, self.diagnosis = role, settings, Diagnosis(role_name, role)
 
     def write(self, prompt: Prompt, *, system: str = "", max_tokens: int = 256) -> Written:
-        share = _REQUEST_BYTES // max(1, sum(not isinstance(piece, str) for piece in prompt))
-        blocks: list[Any] = [_block(piece, share) for piece in prompt]
-        only_text = all(isinstance(piece, str) for piece in prompt)
-        user = HumanMessage("\n".join(map(str, prompt)) if only_text else blocks)
-        try:
-            reply = self.client.invoke([SystemMessage(system), user] if system else [user])
-        except openai.OpenAIError as error:
-            raise ModelError(f"{self.name} {self._diagnosis(error)}") from None
-        except (
-            ValueError,
-            TypeError,
-            KeyError,
-            IndexError,
-            AttributeError,
-        ):  # What parsing another kind of page gives.
-            raise ModelError(f"{self.name} sent no chat completion. Check {self.setting}BASE_URL.") from None
-        text = _THINKING.sub("", reply.text).strip()
-        if not text:
-            reason = reply.response_metadata.get("finish_reason")
-            raise ModelError(f"{self.name} sent an empty reply (finish reason: {reason}). Try again, or another model.")
-        words = len(system) + len(text) + sum(len(piece) for piece in prompt if isinstance(piece, str))
-        counted = reply.usage_metadata
-        if counted and only_text:
-            return Written(text, counted["total_tokens"])
-        # An endpoint's count of the prompt includes its images, which are charged as frames.
-        return Written(text, words // 4 + (max(0, counted["output_tokens"] - len(text) // 4) if counted else 0))
+        (reply,) = self.remembered(["write", system, prompt], lambda: [self.complete(prompt, system)])
+        return Written(reply.text, reply.tokens)
 
     def choose(self, prompt: Prompt, choices: Sequence[str]) -> Chosen:
         reply = self.write([*prompt, f"{lettered(choices)}\nReply with the letter of your choice alone."])
-        letters = ascii_uppercase[: len(choices)]
-        named = re.findall(rf"\b[{letters}]\b", reply.text)
-        if not named:
-            raise ModelError(f"{self.name} named none of the choices. Try again, or another model.")
-        return Chosen([float(letter == named[0]) for letter in letters], reply.tokens)
+        named = choice_named(reply.text, choices)
+        marks = [float(named in (choice, None)) for choice in choices]
+        return Chosen([mark / sum(marks) for mark in marks], reply.tokens)
 
-    def _diagnosis(self, error: openai.OpenAIError) -> str:
-        if isinstance(error, openai.APITimeoutError):
-            return f"did not reply in {self.role.timeout:g} s. Raise {self.setting}TIMEOUT."
-        if not isinstance(error, openai.APIStatusError):
-            return f"cannot be reached. Start it, or check {self.setting}BASE_URL."
-        if error.status_code in (401, 403):
-            return f"rejected the key (HTTP {error.status_code}). Set {self.setting}API_KEY."
-        said = " ".join(error.message.split())
-        if self.role.api_key:
-            said = said.replace(self.role.api_key.get_secret_value(), "[key]")
-        passing = error.status_code == 429 or error.status_code >= 500
-        remedy = "Try again later." if passing else f"Check {self.setting}MODEL and {self.setting}BASE_URL."
-        return f"failed with HTTP {error.status_code} ({said[:200]}). {remedy}"
+    def remembered(self, call: object, converse: Callable[[], list[Completion]]) -> list[Completion]:
+        """The replies of an exchange, from the cache if it has them, and charged either way."""
+        role, fresh = self.role, []
+
+        def compute() -> list[Completion]:
+            fresh.extend(converse())
+            return fresh
+
+        key = [str(role.base_url), role.model, role.extra_body, call]
+        replies: list[Completion] = cache.remembered(self.settings, key, compute, cache.as_json(list[Completion]))
+        if role.prices:
+            money = sum(role.prices.of(reply.billed_input, reply.billed_output) for reply in replies)
+            meter.current().add(meter.Meter(money=money, saved_money=0 if fresh else money))
+        return replies
+
+    def complete(self, prompt: Prompt, system: str) -> Completion:
+        """One reply. The client retries 429, 5xx and timeouts, and this retries replies that are empty or cut off."""
+        messages = _messages(prompt, system)
+        cut_off, fault = None, ""
+        for attempt in range(self.role.retries + 1):
+            time.sleep(min(8, 0.1 * (2**attempt - 1)))
+            try:
+                reply = _client(self.role).invoke(messages)
+            except openai.OpenAIError as error:
+                raise self.diagnosis.of_error(error) from None
+            except (ValueError, TypeError, LookupError, AttributeError) as error:  # From parsing another kind of body.
+                if refusal := self.diagnosis.refusal(str(error)):
+                    raise refusal from None
+                fault = f"sent no chat completion. Check {self.diagnosis.setting}BASE_URL, or try again."
+                continue
+            text, reason = _THINKING.sub("", reply.text).strip(), reply.response_metadata.get("finish_reason")
+            if reason == "content_filter" or reply.additional_kwargs.get("refusal"):
+                raise Refusal(f"{self.diagnosis.name} refused the request on account of its content.")
+            fault = f"sent an empty reply (finish reason: {reason}). Try again, or another model."
+            if text and reason != "error":
+                completion = _completion(text, prompt, system, reply)
+                if reason != "length" and not (_OBJECT.match(text) and text.count("{") > text.count("}")):
+                    return completion
+                cut_off = completion
+        if cut_off:  # A limit on length cuts every reply, and its start may be enough.
+            return cut_off
+        raise Outage(f"{self.diagnosis.name} {fault}")
+
+
+@cached(LRUCache(16), key=lambda role: (json.dumps(role.model_dump(mode="json")), role.api_key), lock=Lock())
+def _client(role: Role) -> ChatOpenAI:
+    return ChatOpenAI(
+        model=role.model,
+        base_url=str(role.base_url),
+        # Without a key of its own the client would send an ambient OPENAI_API_KEY to this endpoint.
+        api_key=role.api_key or SecretStr("none"),
+        extra_body=role.extra_body or None,
+        timeout=role.timeout,
+        max_retries=role.retries,
+        use_responses_api=False,
+    )
+
+
+def _messages(prompt: Prompt, system: str) -> list[BaseMessage]:
+    images = sum(not isinstance(piece, str) for piece in prompt)
+    blocks: list[Any] = [_block(piece, _REQUEST_BYTES // max(1, images)) for piece in prompt]
+    user = HumanMessage(blocks if images else "\n".join(map(str, prompt)))
+    return [SystemMessage(system), user] if system else [user]
 
 
 def _block(piece: str | Image.Image, most_bytes: int) -> dict[str, Any]:
@@ -94,3 +121,13 @@ def _block(piece: str | Image.Image, most_bytes: int) -> dict[str, Any]:
         return {"type": "text", "text": piece}
     data = base64.b64encode(jpeg(piece, most_bytes))
     return {"type": "image_url", "image_url": {"url": f"data:image/jpeg;base64,{data.decode()}"}}
+
+
+def _completion(text: str, prompt: Prompt, system: str, reply: AIMessage) -> Completion:
+    """With the endpoint's own counts. Where it gives none, four characters make a token."""
+    words = (len(system) + sum(len(piece) for piece in prompt if isinstance(piece, str))) // 4
+    pixels = sum(piece.width * piece.height for piece in prompt if not isinstance(piece, str))
+    usage = reply.usage_metadata
+    read = usage["input_tokens"] if usage else words + pixels // PIXELS_A_TOKEN
+    written = usage["output_tokens"] if usage else len(text) // 4
+    return Completion(text, (words if pixels else read) + written, read, written)

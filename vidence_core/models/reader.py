@@ -1,23 +1,36 @@
-"""An embedded Flan-T5, which finds the words in a passage that answer a question."""
+"""An embedded Flan-T5, which finds the words in a passage that answer a question, and judges statements."""
 
 from collections.abc import Sequence
+from typing import Any
 
-from ..settings import Settings
-from .chat import Written
-from .runtime import generated, load
+import torch
+
+from ..cache import as_json
+from .chat import Chosen, Written
+from .embedded import Embedded, cached
+from .runtime import generated
 
 _MAX_TOKENS = 1024
-_DECLINE = "unanswerable"  # The word on which Flan-T5 was tuned to decline.
 
 
-class Reader:
-    def __init__(self, settings: Settings):
-        self.model, self.tokenizer = load("T5ForConditionalGeneration", settings.reader_model, settings)
+class Reader(Embedded):
+    kind = "T5ForConditionalGeneration"
 
+    @cached(as_json(Written))
     def answer(self, question: str, passages: Sequence[str]) -> Written:
         """The answer, which is empty if the passages hold none."""
-        prompt = "\n\n".join([*passages, f'{question} (If the question is unanswerable, say "{_DECLINE}")'])
-        ids = self.tokenizer(prompt, return_tensors="pt").input_ids[:, -_MAX_TOKENS:].to(self.model.device)
+        decline = "unanswerable"  # The word on which Flan-T5 was tuned to decline.
+        ids = self._ids("\n\n".join([*passages, f'{question} (If the question is unanswerable, say "{decline}")']))
         reply, certainty = generated(self.model, 32, input_ids=ids)
         text = self.tokenizer.decode(reply)
-        return Written("" if text.casefold() == _DECLINE else text, ids.shape[1] + len(reply), certainty)
+        return Written("" if text.casefold() == decline else text, ids.shape[1] + len(reply), certainty)
+
+    @cached(as_json(Chosen))
+    def yes_or_no(self, prompt: str) -> Chosen:
+        ids, start = self._ids(prompt), torch.tensor([[self.model.config.decoder_start_token_id]])
+        logits = self.model(input_ids=ids, decoder_input_ids=start.to(ids.device)).logits[0, 0].float()
+        words = [self.tokenizer(word).input_ids[0] for word in ("yes", "no")]
+        return Chosen(logits[words].softmax(0).tolist(), ids.shape[1] + 1)
+
+    def _ids(self, prompt: str) -> Any:
+        return self.tokenizer(prompt, return_tensors="pt").input_ids[:, -_MAX_TOKENS:].to(self.model.device)

@@ -16,7 +16,7 @@ def _model(name: str, role: Role, settings: Settings) -> Chat:
     if role.base_url:
         from .endpoint import Endpoint
 
-        return Endpoint(name, role)
+        return Endpoint(name, role, settings)
     from .vision import VisionModel
 
     return VisionModel(role.model, settings)

@@ -10,6 +10,7 @@ from typing import Any, ParamSpec, TypeVar
 
 from ..errors import ModelError
 from ..files import publish
+from ..meter import idling
 from ..settings import Settings
 
 _P = ParamSpec("_P")
@@ -27,7 +28,7 @@ def once(load: Callable[_P, _T]) -> Callable[_P, _T]:
 
     @wraps(load)
     def locked(*args: _P.args, **kwargs: _P.kwargs) -> _T:
-        with _loading:
+        with idling(), _loading:
             return cached(*args, **kwargs)
 
     return locked

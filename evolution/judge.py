@@ -1,0 +1,83 @@
+"""The judge: whether a free-form answer means the true one, and whether the tools' outputs support an answer."""
+
+import re
+
+from vidence_core.answer import Answer, Cost
+from vidence_core.errors import Unusable
+from vidence_core.index.words import terms
+from vidence_core.models.chat import Chosen
+from vidence_core.settings import Settings
+
+_SAME = """\
+Question: {question}
+Reference answer: {truth}
+Candidate answer: {given}
+
+Does the candidate answer mean the same as the reference answer?"""
+_SUPPORTED = """\
+{outputs}
+
+Based on the text above, is it true that the answer to "{question}" is "{given}"?"""
+_ROOM = {"embedded": 900, "endpoint": 24_000}
+
+
+class Judge:
+    """The judge of one question, and what it has cost."""
+
+    def __init__(self, settings: Settings):
+        self.settings, self.role, self.cost = settings, settings.judge_in_force, Cost()
+
+    def agrees(self, question: str, truth: str, given: str) -> bool:
+        if _bare(given) == _bare(truth):
+            return True
+        verdict = self._yes(_SAME.format(question=question, truth=truth, given=given))
+        if verdict is None:
+            raise Unusable("The judge said neither yes nor no. Use a stronger model.")
+        return verdict
+
+    def supports(self, answer: Answer) -> bool | None:
+        """None if there is no answer, or if frames went straight to the model that answered and left no text."""
+        if not answer.given or answer.agent == "uniform":
+            return None
+        wanted = terms(f"{answer.question} {answer.given}")
+        outputs = sorted(dict.fromkeys(_outputs(answer)), key=lambda output: -len(wanted & terms(output)))
+        text = "\n".join(outputs)[: _ROOM["endpoint" if self.role.base_url else "embedded"]]
+        return bool(text) and self._yes(_SUPPORTED.format(outputs=text, question=answer.question, given=answer.given))
+
+    def _yes(self, prompt: str) -> bool | None:
+        chosen = self._asked(prompt)
+        self.cost.tokens += chosen.tokens
+        self.cost.calls += 1
+        return None if chosen.place is None and self.role.base_url else chosen.place == 0
+
+    def _asked(self, prompt: str) -> Chosen:
+        if self.role.base_url:
+            from vidence_core.models.endpoint import Endpoint
+
+            name = "judge" if self.settings.judge else "planner"
+            return Endpoint(name, self.role, self.settings).choose([prompt], ["Yes", "No"])
+        from vidence_core.models.reader import Reader
+
+        return Reader(self.role.model, self.settings).yes_or_no(f"{prompt} Yes or no?")
+
+
+def _bare(text: str) -> list[str]:
+    """A free-form answer without case, closing punctuation or a leading article."""
+    return re.sub(r"^(?:an?|the) ", "", text.strip().casefold().rstrip(".!")).split()
+
+
+def _outputs(answer: Answer) -> list[str]:
+    """The words that the tools gave, without the planner's own. An accepted look's output includes its answer."""
+    outputs = []
+    if answer.status == "verified" and answer.agent in ("sealed", "oracle"):
+        outputs.append(f'The frames and words were inspected, and answer "{answer.question}" with: {answer.answer}')
+    for citation in answer.deciding:
+        outputs.append(" ".join(line.attributed for line in citation.speech))
+        outputs.append(" / ".join(line.attributed for line in citation.screen_text))
+    for step in answer.trace:
+        if step.result and not step.tool.startswith("planner"):
+            outputs += [held.get("text", "") for held in step.result.get("hits", [])]
+            outputs.append(" ".join(line["text"] for line in step.result.get("lines", [])))
+            outputs.append(step.result.get("text", ""))
+            outputs += step.result.get("feedback", "").split("\n") if answer.agent == "coupled" else []
+    return [output for output in outputs if output.strip()]

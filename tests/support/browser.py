@@ -1,0 +1,22 @@
+"""Pages in a real Chromium."""
+
+import shutil
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+needs_browser = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on the PATH.")
+
+
+@contextmanager
+def opened(path):
+    """The page, which must load nothing but itself and log no error."""
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=CHROMIUM) as browser:
+        page, requests, errors = browser.new_page(), [], []
+        page.on("request", lambda request: requests.append(request.url))
+        page.on("console", lambda message: errors.append(message.text))
+        page.goto(path.as_uri())
+        yield page
+        assert ([url for url in requests if not url.startswith("data:")], errors) == ([path.as_uri()], [])

@@ -1,0 +1,73 @@
+"""Results of model calls, under the hash of everything that shapes them. Runs and processes share it.
+
+    HOME/cache/v1/<two hex digits>/<hash>    a line with the seconds that the call took, then its result
+
+An entry is published whole by rename, and a call that raises leaves none.
+"""
+
+import hashlib
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from threading import RLock
+from typing import Any, Generic, TypeVar
+from weakref import WeakValueDictionary
+
+from PIL.Image import Image
+from pydantic import TypeAdapter
+
+from . import meter
+from .files import publish
+from .settings import Settings
+
+_T = TypeVar("_T")
+_turns: "WeakValueDictionary[str, RLock]" = WeakValueDictionary()
+_handing_out = RLock()
+
+
+@dataclass(frozen=True)
+class Codec(Generic[_T]):
+    dump: Callable[[_T], bytes]
+    load: Callable[[bytes], _T]
+
+
+BYTES: Codec[bytes] = Codec(bytes, bytes)
+
+
+@cache
+def as_json(shape: Any) -> Codec[Any]:
+    adapter = TypeAdapter(shape)
+    return Codec(adapter.dump_json, adapter.validate_json)
+
+
+def remembered(
+    settings: Settings, call: object, compute: Callable[[], _T], codec: Codec[_T], turn: "RLock | None" = None
+) -> _T:
+    """The result of a call, which is given as JSON values and images. Equal calls made at once are computed once.
+
+    Calls that share a `turn` are computed one at a time.
+    """
+    key = hashlib.sha256(json.dumps(call, default=_pixels, sort_keys=True).encode()).hexdigest()
+    path = settings.home / "cache" / "v1" / key[:2] / key
+    if not (settings.cache and path.exists()):
+        with _handing_out:
+            turn = turn or (_turns.setdefault(key, RLock()) if settings.cache else RLock())
+        with meter.idling():
+            turn.acquire()
+        try:
+            if not (settings.cache and path.exists()):
+                with meter.metering() as spent:
+                    data = codec.dump(compute())
+                if settings.cache:
+                    publish(path, f"{spent.seconds:.4f}\n".encode() + data)
+                return codec.load(data)  # So that a first call gives just what a later one will.
+        finally:
+            turn.release()
+    seconds, _, data = path.read_bytes().partition(b"\n")
+    meter.current().saved += float(seconds)
+    return codec.load(data)
+
+
+def _pixels(image: Image) -> dict[str, Any]:
+    return {"mode": image.mode, "size": image.size, "sha256": hashlib.sha256(image.tobytes()).hexdigest()}

@@ -1,0 +1,73 @@
+"""What the in-process models share: they load on first use, and their calls go through the cache."""
+
+import inspect
+from collections.abc import Callable
+from functools import cache, cached_property, wraps
+from importlib.metadata import version
+from pathlib import Path
+from threading import RLock
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+import safetensors.torch
+import torch
+
+from ..cache import Codec, remembered
+from ..settings import Settings
+from .runtime import Tokenizer, load, placement, weights
+
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
+_M = TypeVar("_M", bound="Embedded")
+_cores = RLock()  # Each call uses every core, so calls made at once would only slow each other.
+TENSOR: Codec[torch.Tensor] = Codec(
+    lambda tensor: safetensors.torch.save({"": tensor.contiguous()}), lambda data: safetensors.torch.load(data)[""]
+)
+
+
+class Embedded:
+    kind = ""
+    """How the name of the model's class must end."""
+
+    def __init__(self, name: str, settings: Settings):
+        self.name, self.settings = name, settings
+
+    @cached_property
+    def model(self) -> Any:
+        return load(self.kind, self.name, self.settings)[0]
+
+    @cached_property
+    def tokenizer(self) -> Tokenizer:
+        return load(self.kind, self.name, self.settings)[1]
+
+    @cached_property
+    def recipe(self) -> object:
+        wrapper: type = type(self)
+        return _recipe(wrapper, weights(self.name, self.settings.home)), placement(self.settings)
+
+
+@cache
+def _recipe(wrapper: Any, folder: Path) -> object:
+    """The code, libraries and weights that a result depends on."""
+    files = {file.name: file.stat() for file in folder.iterdir()}
+    stamps = {name: (status.st_size, status.st_mtime_ns) for name, status in files.items()}
+    libraries = [version(name) for name in ("vidence", "torch", "transformers")]
+    return inspect.getsource(wrapper), libraries, str(folder), stamps
+
+
+def cached(
+    codec: Codec[Any],
+) -> Callable[[Callable[Concatenate[_M, _P], _T]], Callable[Concatenate[_M, _P], _T]]:
+    def decorate(method: Callable[Concatenate[_M, _P], _T]) -> Callable[Concatenate[_M, _P], _T]:
+        @wraps(method)
+        def through_cache(self: _M, /, *args: _P.args, **kwargs: _P.kwargs) -> _T:
+            def compute() -> _T:
+                with torch.inference_mode():
+                    return method(self, *args, **kwargs)
+
+            call = self.recipe, method.__name__, args, kwargs
+            result: _T = remembered(self.settings, call, compute, codec, _cores)
+            return result
+
+        return through_cache
+
+    return decorate
