@@ -5,9 +5,12 @@ python benchmarks/evaluating.py judge QUESTIONS...
 """
 
 import json
+import re
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import typer
@@ -24,27 +27,28 @@ from tests.support.flaky import TIMEOUT, flaky
 app = typer.Typer()
 
 
-def scripted(request: dict) -> object:
-    """Searches for the question, submits the first hit, and accepts it."""
+def scripted(request: dict, searching: bool = True) -> object:
+    """Searches for the question or reads the transcript, submits what came first, and accepts it."""
     text = text_of(request)
     if images_in(request):
         return {"answer": "A", "sufficient": True, "confidence": 0.9}
     if "A. Yes" in text:
         return "A"
     if "\nStep 1" not in text:
-        return {"action": "retrieve", "queries": [text.split("Question: ")[1].split("\n")[0]]}
-    first_hit = text.split("\nStep 1")[1].split("\n")[1].split()[0]
-    return {"action": "submit", "spans": [[float(end) for end in first_hit.split("-")]], "frames": 4}
+        search = {"action": "retrieve", "queries": [text.split("Question: ")[1].split("\n")[0]]}
+        return search if searching else {"action": "transcript", "span": [0, 240]}
+    first = re.search(r"^([\d.]+)-([\d.]+)", text.split("\nStep 1")[1], re.MULTILINE)
+    return {"action": "submit", "spans": [first.groups()], "frames": 4}
 
 
 @app.command()
-def endpoint(questions: Path, few: int = 12, many: int = 128) -> None:
+def endpoint(questions: Path, few: int = 6, many: int = 96) -> None:
     """One worker against 16 at 1 s a call, and a clean run against one with 30% of calls failing. Nothing is cached."""
     server = Endpoint()
-    role = server.role(retries=6, timeout=TIMEOUT * 2)
-    settings = vidence.load_settings(planner=role, inspector=role, cache=False)
 
-    def run(workers: int, limit: int) -> tuple[float, list[object]]:
+    def run(script: Callable, workers: int, limit: int, timeout: float = 60) -> tuple[float, list[object]]:
+        server.script, role = script, server.role(retries=6, timeout=timeout)
+        settings = vidence.load_settings(planner=role, inspector=role, cache=False)
         with tempfile.TemporaryDirectory() as out:
             began = time.perf_counter()
             vidence.evaluate(questions, out, workers=workers, limit=limit, settings=settings)
@@ -52,16 +56,16 @@ def endpoint(questions: Path, few: int = 12, many: int = 128) -> None:
         kept = [(r.id, r.reply, r.supported, r.cost.frames, r.cost.calls, r.answer.evidence) for r in results]
         return seconds / len(kept), kept
 
-    server.script = scripted
-    run(1, 2)  # Loads the search models.
-    server.script = lambda request: time.sleep(1) or scripted(request)
-    (one, _), (sixteen, clean) = run(1, few), run(16, many)
-    print(f"Seconds a question: {one:.2f} with one worker and {sixteen:.3f} with 16, which is {one / sixteen:.1f}x")
+    run(scripted, 1, 2)  # Loads the search models.
+    for searching in (True, False):
+        script = partial(scripted, searching=searching)
+        slow = partial(lambda script, request: time.sleep(1) or script(request), script)
+        (one, _), (sixteen, clean) = run(slow, 1, few), run(slow, 16, many)
+        print(f"Searching: {searching}. A question takes {one:.2f} s alone and {sixteen:.3f} s among 16 workers.")
     server.requests.clear()
-    settings = vidence.load_settings(**dict.fromkeys(("planner", "inspector"), role | {"timeout": TIMEOUT}), cache=False)
-    server.script = flaky(scripted, 0.3, faults := [])
-    same = sum(a == b for a, b in zip(clean, run(16, many)[1], strict=True))
-    print(f"With {len(faults)} of {len(server.requests)} calls spoilt, {same} of {len(clean)} results are the same")
+    _, spoilt = run(flaky(script, 0.3, faults := []), 16, many, TIMEOUT)
+    same = sum(a == b for a, b in zip(clean, spoilt, strict=True))
+    print(f"With {len(faults)} of {len(server.requests)} calls spoilt, {same} of {len(clean)} results are the same.")
 
 
 @app.command()

@@ -8,16 +8,13 @@ from vidence_core.index.words import terms
 from vidence_core.models.chat import Chosen
 from vidence_core.settings import Settings
 
-_SAME = """\
-Question: {question}
-Reference answer: {truth}
-Candidate answer: {given}
-
-Does the candidate answer mean the same as the reference answer?"""
-_SUPPORTED = """\
-{outputs}
-
-Based on the text above, is it true that the answer to "{question}" is "{given}"?"""
+_SAME = {
+    "endpoint": "Question: {question}\nReference answer: {truth}\nCandidate answer: {given}\n\n"
+    "Does the candidate answer mean the same as the reference answer?",
+    # Flan-T5 errs far less when asked as in its training on entailment.
+    "embedded": "Premise: {question} {given}.\n\nHypothesis: {truth}.\n\nDoes the premise entail the hypothesis?",
+}
+_SUPPORTED = '{outputs}\n\nBased on the text above, is it true that the answer to "{question}" is "{given}"?'
 _ROOM = {"embedded": 900, "endpoint": 24_000}
 
 
@@ -26,11 +23,12 @@ class Judge:
 
     def __init__(self, settings: Settings):
         self.settings, self.role, self.cost = settings, settings.judge_in_force, Cost()
+        self.place = "endpoint" if self.role.base_url else "embedded"
 
     def agrees(self, question: str, truth: str, given: str) -> bool:
         if _bare(given) == _bare(truth):
             return True
-        verdict = self._yes(_SAME.format(question=question, truth=truth, given=given))
+        verdict = self._yes(_SAME[self.place].format(question=question, truth=truth, given=given))
         if verdict is None:
             raise Unusable("The judge said neither yes nor no. Use a stronger model.")
         return verdict
@@ -41,7 +39,7 @@ class Judge:
             return None
         wanted = terms(f"{answer.question} {answer.given}")
         outputs = sorted(dict.fromkeys(_outputs(answer)), key=lambda output: -len(wanted & terms(output)))
-        text = "\n".join(outputs)[: _ROOM["endpoint" if self.role.base_url else "embedded"]]
+        text = "\n".join(outputs)[: _ROOM[self.place]]
         return bool(text) and self._yes(_SUPPORTED.format(outputs=text, question=answer.question, given=answer.given))
 
     def _yes(self, prompt: str) -> bool | None:

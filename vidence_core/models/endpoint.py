@@ -66,6 +66,12 @@ class Endpoint:
             meter.current().add(meter.Meter(money=money, saved_money=0 if fresh else money))
         return replies
 
+    @property
+    def _own_limit(self) -> float:
+        """A reply that is cut at the user's own limit would be cut again."""
+        body = self.role.extra_body
+        return float(body.get("max_tokens") or body.get("max_completion_tokens") or "inf")
+
     def complete(self, prompt: Prompt, system: str) -> Completion:
         """One reply. The client retries 429, 5xx and timeouts, and this retries replies that are empty or cut off."""
         messages = _messages(prompt, system)
@@ -87,10 +93,11 @@ class Endpoint:
             fault = f"sent an empty reply (finish reason: {reason}). Try again, or another model."
             if text and reason != "error":
                 completion = _completion(text, prompt, system, reply)
-                if reason != "length" and not (_OBJECT.match(text) and text.count("{") > text.count("}")):
+                unfinished = reason == "length" or (_OBJECT.match(text) and text.count("{") > text.count("}"))
+                if not unfinished or completion.billed_output >= self._own_limit:
                     return completion
                 cut_off = completion
-        if cut_off:  # A limit on length cuts every reply, and its start may be enough.
+        if cut_off:  # The server's limit cuts every reply, and its start may be enough.
             return cut_off
         raise Outage(f"{self.diagnosis.name} {fault}")
 
