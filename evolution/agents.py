@@ -5,6 +5,7 @@ from typing import get_args
 
 from graphs import baselines
 from graphs.answer import answer
+from graphs.harness import Harness
 from mcp_servers.episode.coupled import CoupledHost
 from mcp_servers.episode.host import Host
 from vidence_core.answer import AgentName, Answer
@@ -19,12 +20,16 @@ class Agent:
     name: AgentName = "sealed"
     frames: int | None = None
     """For `uniform`, its frames. For `oracle`, its frames for each labelled span."""
+    harness: Harness | None = None
 
     def __post_init__(self) -> None:
         if self.name not in get_args(AgentName):
             raise BadInput(f"There is no agent {self.name!r}. Choose one of {', '.join(get_args(AgentName))}.")
         if self.frames is not None and (self.name not in ("uniform", "oracle") or self.frames < 1):
             raise BadInput("Only `uniform` and `oracle` take a number of frames, from 1 up. The others have a budget.")
+
+        if self.harness and not self.searches:
+            raise BadInput(f"The agent {self.name} has no harness. Give one to `sealed` or `coupled`.")
 
     @property
     def searches(self) -> bool:
@@ -52,7 +57,7 @@ class Agent:
 
     def answer(self, host: Host, item: Item) -> Answer:
         if self.searches:
-            return answer(host)
+            return answer(host, harness=self.harness)
         frames = self.frames_taken(host.settings)
         if self.name == "oracle":
             return baselines.oracle(host, item.spans, frames)

@@ -41,9 +41,8 @@ class Evaluation:
         return self.trial.conditions(self.every.items + self.every.missing)
 
     def run(self, crew: Crew, limits: Limits) -> Summary:
-        settings, conditions, began = self.trial.settings, self.conditions, time.monotonic()
-        if limits.money and not any(role.prices for role in (settings.planner, settings.inspector)):
-            raise BadInput("A limit on money needs prices. Set `prices` for the planner and the inspector.")
+        conditions, began = self.conditions, time.monotonic()
+        limits.check(self.trial.settings)
         with claimed(self.out):
             journal = Journal(self.out)
             journal.begin(conditions)

@@ -8,6 +8,8 @@ from vidence_core.index.words import terms
 from vidence_core.models.chat import Chosen
 from vidence_core.settings import Settings
 
+from .datasets import Item
+
 _SAME = {
     "endpoint": "Question: {question}\nReference answer: {truth}\nCandidate answer: {given}\n\n"
     "Does the candidate answer mean the same as the reference answer?",
@@ -24,6 +26,11 @@ class Judge:
     def __init__(self, settings: Settings):
         self.settings, self.role, self.cost = settings, settings.judge_in_force, Cost()
         self.place = "endpoint" if self.role.base_url else "embedded"
+
+    def right(self, item: Item, given: str | None) -> bool:
+        if not (given and item.truth and item.answerable):
+            return False
+        return given == item.truth if item.question.options else self.agrees(item.question.text, item.truth, given)
 
     def agrees(self, question: str, truth: str, given: str) -> bool:
         if _bare(given) == _bare(truth):

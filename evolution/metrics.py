@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field
 
@@ -116,7 +116,7 @@ def figures(results: Sequence[Result]) -> Figures:
         questions=len(results),
         **means,
         kind_accuracy=fmean(map(fmean, kinds)) if kinds else None,
-        outcomes={"answered": 0, "refused": 0, "unusable": 0} | Counter(result.outcome for result in results),
+        outcomes=dict.fromkeys(get_args(Outcome), 0) | Counter(result.outcome for result in results),
         counts={name: len(held) for name, held in taken.items()} | {"kind_accuracy": sum(map(len, kinds))},
         intervals=intervals,
     )

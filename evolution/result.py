@@ -6,13 +6,14 @@ from typing import Literal
 from pydantic import Field
 
 from vidence_core.answer import Answer, Cost
+from vidence_core.errors import Crash
 from vidence_core.files import File
 from vidence_core.question import Question
 from vidence_core.spans import covered, iou
 
 from .datasets.item import Label
 
-Outcome = Literal["answered", "refused", "unusable"]
+Outcome = Literal["answered", "refused", "unusable", "crashed"]
 
 
 class Result(Label):
@@ -20,7 +21,8 @@ class Result(Label):
     video: File
     video_hash: str
     question: Question
-    outcome: Outcome = Field("answered", description="Else a service refused for good, or a reply could not be used.")
+    outcome: Outcome = Field("answered", description="Or what gave no answer: a service, a model or the harness.")
+    crash: Crash | None = None
     problem: str | None = None
     correct: bool = Field(False, description="Whether the answer, or else the best guess, is the true one.")
     supported: bool | None = Field(None, description="Whether the judge finds it in the tools' outputs, if asked.")

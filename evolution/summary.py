@@ -38,6 +38,7 @@ class Summary(Figures):
             f"Skipped, as {len(self.missing_videos)} videos are missing": self.missing,
             "Refused by a model's service, and counted as not right": self.outcomes["refused"],
             "Given no usable reply, and counted as not right": self.outcomes["unusable"],
+            "Ended by a failure of the harness, and counted as not right": self.outcomes["crashed"],
         }
         covered = [f"The figures cover {self.coverage:.1%} of the questions."] if self.coverage < 1 else []
         return covered + [f"{what}: {count}." for what, count in counted.items() if count]

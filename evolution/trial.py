@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import harness_src
 import vidence_core
+from graphs.harness import Harness
 from vidence_core import calibration
-from vidence_core.errors import Refusal, Unusable
-from vidence_core.files import tree_hash
+from vidence_core.errors import HarnessError, Refusal, Unusable
+from vidence_core.files import sources
 from vidence_core.index.store import content_hash, digest
 from vidence_core.meter import metering
 from vidence_core.settings import Settings
@@ -21,7 +21,7 @@ from .journal import Conditions
 from .judge import Judge
 from .result import Result
 
-_NO_BEARING: Any = dict.fromkeys(("home", "cache", "roots", "mcp_token", "chroma_url"), True) | {
+_NO_BEARING: Any = dict.fromkeys(("home", "cache", "roots", "mcp_token", "editor", "chroma_url"), True) | {
     role: {"api_key", "base_url", "timeout", "retries"} for role in ("planner", "inspector", "judge")
 }
 
@@ -41,8 +41,8 @@ class Trial:
         return Conditions(
             questions=digest(said),
             agent=self.agent.label(settings),
-            harness=tree_hash(Path(harness_src.__file__).parent) if self.agent.searches else None,
-            inspector=digest(tree_hash(inspector), calibration.WEIGHTS),
+            harness=(self.agent.harness or Harness.read()).hash if self.agent.searches else None,
+            inspector=digest(sources(inspector), calibration.WEIGHTS),
             models={name: role.model for name, role in roles.items()},
             support=self.support,
             settings=settings.model_dump(mode="json", exclude=_NO_BEARING),
@@ -55,16 +55,14 @@ class Trial:
         try:
             answer = found["answer"] = self.agent.answer(host, item)
             with metering() as spent:
-                if answer.given and item.truth and item.answerable:
-                    exact = answer.given == item.truth
-                    found["correct"] = (
-                        exact if answer.options else judge.agrees(answer.question, item.truth, answer.given)
-                    )
+                found["correct"] = judge.right(item, answer.given)
                 with suppress(Refusal):
                     found["supported"] = judge.supports(answer) if self.support and item.task == "answer" else None
             judge.cost.add(spent)
         except (Refusal, Unusable) as error:
             found |= {"outcome": "refused" if isinstance(error, Refusal) else "unusable", "problem": str(error)}
+        except HarnessError as error:
+            found |= {"outcome": "crashed", "crash": error.kind, "problem": str(error)}
         return Result(
             **{name: getattr(item, name) for name in (*Label.model_fields, "video", "question")},
             video_hash=content_hash(item.video, self.settings.home),

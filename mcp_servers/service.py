@@ -54,10 +54,18 @@ class Call:
 Tool = Callable[..., Reply[Any]]
 
 
-def server(name: str, tools: list[Tool], settings: Settings, patience: float) -> MCPServer:
+def server(
+    name: str,
+    tools: list[Tool],
+    settings: Settings,
+    patience: float,
+    instructions: str = INSTRUCTIONS,
+    *,
+    read_only: bool = True,
+) -> MCPServer:
     """Each tool is a function of a Call and its arguments, and its docstring is its description."""
-    built = MCPServer(name, instructions=INSTRUCTIONS, version=version("vidence"), log_level="WARNING")
-    hints = ToolAnnotations(read_only_hint=True, idempotent_hint=True, open_world_hint=False)
+    built = MCPServer(name, instructions=instructions, version=version("vidence"), log_level="WARNING")
+    hints = ToolAnnotations(read_only_hint=read_only, idempotent_hint=read_only, open_world_hint=False)
     jobs = Jobs(patience)
     for tool in tools:
         title, description = tool.__name__.replace("_", " ").capitalize(), " ".join((tool.__doc__ or "").split())

@@ -18,13 +18,17 @@ _LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
 def serve_http(server: MCPServer, host: str, port: int, token: SecretStr | None) -> None:
     if not token and host not in (name.strip("[]") for name in _LOOPBACK):
         raise BadInput(f"Other machines could read your videos through {host}. Set VIDENCE_MCP_TOKEN to a long secret.")
+    uvicorn.run(application(server, port, token), host=host, port=port, log_level="warning")
+
+
+def application(server: MCPServer, port: int, token: SecretStr | None) -> ASGIApp:
     security = TransportSecuritySettings(
         validate_host=not token,  # With a token, the server may be reached under any name.
         allowed_hosts=[f"{name}:*" for name in _LOOPBACK],
         allowed_origins=[f"http://{name}:{port}" for name in _LOOPBACK],
     )
     app = server.streamable_http_app(transport_security=security)
-    uvicorn.run(_guarded(app, token) if token else app, host=host, port=port, log_level="warning")
+    return _guarded(app, token) if token else app
 
 
 def _guarded(app: ASGIApp, token: SecretStr) -> ASGIApp:

@@ -51,6 +51,7 @@ def planner():
 
 
 inspector = pytest.fixture(planner.__wrapped__, name="inspector")
+editor = pytest.fixture(planner.__wrapped__, name="editor")
 
 
 @pytest.fixture

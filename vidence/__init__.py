@@ -6,6 +6,7 @@ from vidence_core.errors import BadInput, ModelError, VidenceError
 from vidence_core.settings import Settings, load_settings
 
 from .api import ask, ask_async, demo, frames, index, ocr, probe, search, transcript
+from .evolving import evolve, new_harness, promote
 from .measuring import compare, estimate, evaluate, split, sweep
 
 __all__ = [
@@ -21,11 +22,14 @@ __all__ = [
     "demo",
     "estimate",
     "evaluate",
+    "evolve",
     "frames",
     "index",
     "load_settings",
+    "new_harness",
     "ocr",
     "probe",
+    "promote",
     "search",
     "split",
     "sweep",

@@ -27,15 +27,20 @@ def ask(
     question: str,
     options: Sequence[str] | None = None,
     *,
+    harness: File | None = None,
+    trusted: bool = False,
     settings: Settings | None = None,
     progress: Progress = quiet,
 ) -> Answer:
-    """Answer a question about a video, indexing it first if need be. It also works inside a running event loop."""
+    """Answer a question about a video, indexing it first if need be. It also works inside a running event loop.
+
+    A `harness` folder searches in place of the built-in one: in the sandbox, unless it is `trusted`.
+    """
     asked, opened = questions.question(question, options), _opened(video, settings)
-    from graphs.answer import answer
+    from graphs.answer import answer, runnable
     from mcp_servers.episode.host import Host
 
-    return answer(Host(opened, asked), progress)
+    return answer(Host(opened, asked), progress, runnable(harness, trusted))
 
 
 async def ask_async(
@@ -43,11 +48,15 @@ async def ask_async(
     question: str,
     options: Sequence[str] | None = None,
     *,
+    harness: File | None = None,
+    trusted: bool = False,
     settings: Settings | None = None,
     progress: Progress = quiet,
 ) -> Answer:
     """`ask`, without blocking the event loop."""
-    return await asyncio.to_thread(ask, video, question, options, settings=settings, progress=progress)
+    return await asyncio.to_thread(
+        ask, video, question, options, harness=harness, trusted=trusted, settings=settings, progress=progress
+    )
 
 
 def frames(

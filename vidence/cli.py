@@ -13,7 +13,7 @@ from vidence_core.demo.script import QUESTIONS
 from vidence_core.media.frame import save_frames
 from vidence_core.settings import load_settings
 
-from . import api, cli_measuring, terminal
+from . import api, cli_evolving, cli_measuring, terminal
 
 app = console.application("Ask a long video a question, and get an answer with the frames that prove it.")
 
@@ -28,11 +28,13 @@ def ask(
     video: Video,
     question: str,
     option: Annotated[list[str] | None, Option(help="A choice; repeat it. Without any, the answer is free.")] = None,
+    harness: console.HarnessFolder = None,
+    trusted: console.Trusted = False,
     as_json: Json = False,
 ) -> None:
     """Answer a question, with the times that prove it."""
     with progress_bar("Indexing") as progress:
-        answer = api.ask(video, question, option, progress=progress)
+        answer = api.ask(video, question, option, harness=harness, trusted=trusted, progress=progress)
     show(answer, as_json, terminal.answer)
 
 
@@ -126,6 +128,7 @@ def demo(out: Annotated[Path | None, Option(help="A folder for the video.")] = N
 
 
 app.add_typer(cli_measuring.app)
+app.add_typer(cli_evolving.app)
 app.command("mcp")(launch.command("vidence.server"))
 
 

@@ -40,6 +40,8 @@ def evaluate(
     out: Out,
     agent: Agent = "sealed",
     frames: Annotated[int | None, Option(min=1, help="For uniform: 32 in all. For oracle: for each span.")] = None,
+    harness: console.HarnessFolder = None,
+    trusted: console.Trusted = False,
     videos: VideoFolder = None,
     subset: Subset = None,
     skip_missing: SkipMissing = False,
@@ -60,6 +62,7 @@ def evaluate(
     """Answer and score labelled questions, and write a report."""
     options = measuring.Options(agent=agent, frames=frames, limit=limit, support=support, workers=workers, ray=ray)
     options |= {"videos": videos, "subset": subset, "skip_missing": skip_missing}
+    options |= {"harness": harness, "trusted": trusted}
     options["settings"] = load_settings(settings_file, speech=speech, subtitles=subtitles)
     if dry_run:
         show(measuring.estimate(questions, out, **options), as_json, terminal.fields)

@@ -37,6 +37,8 @@ class Options(Selection, total=False):
 
     agent: AgentName
     frames: int | None
+    harness: File | None
+    trusted: bool
     limit: int | None
     support: bool
     workers: int | None
@@ -101,8 +103,11 @@ def _evaluation(questions: File, out: File, options: Options) -> "Evaluation":
     from evolution.agents import Agent
     from evolution.evaluation import Evaluation
     from evolution.trial import Trial
+    from graphs.answer import runnable
 
-    trial = Trial(settings, Agent(options.get("agent", "sealed"), options.get("frames")), options.get("support", True))
+    harness = runnable(options.get("harness"), options.get("trusted", False))
+    agent = Agent(options.get("agent", "sealed"), options.get("frames"), harness)
+    trial = Trial(settings, agent, options.get("support", True))
     return Evaluation(every, trial, Path(out).expanduser(), options.get("limit"))
 
 

@@ -18,6 +18,8 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
 SettingsFile = Annotated[Path | None, typer.Option("--settings", help="Instead of ./vidence.toml.")]
+HarnessFolder = Annotated[Path | None, typer.Option("--harness", help="Another harness, which runs in the sandbox.")]
+Trusted = Annotated[bool, typer.Option("--trusted", help="The harness is my own code: run it with no sandbox.")]
 Ray = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Spread the work over this Ray cluster.")]
 WorkerCount = Annotated[
     int | None, typer.Option(min=1, help="Questions at a time. Default: 8 with an endpoint, else 1.")

@@ -1,6 +1,10 @@
 """Failures that a user can act on. Each message is one line: the cause, then the remedy."""
 
+from typing import Literal
+
 from pydantic import ValidationError
+
+Crash = Literal["crashed", "ran out of time", "ran out of memory", "sent too much"]
 
 
 class VidenceError(Exception):
@@ -36,6 +40,30 @@ class Refusal(ModelError):
 
 class Unusable(ModelError):
     """A model replied, and was asked to mend its reply, but said nothing that can be used."""
+
+
+class HarnessError(VidenceError):
+    """A harness in the sandbox failed. The detail is its own output, and may hold anything that it saw."""
+
+    def __init__(self, kind: Crash, detail: str):
+        super().__init__(kind, detail)
+        self.kind, self.detail = kind, detail
+
+    def __str__(self) -> str:
+        return f"The harness {self.kind}.\n{self.detail}".strip()
+
+
+class NoSandbox(VidenceError):
+    def __str__(self) -> str:
+        return (
+            f"No sandbox can be had here ({self.args[0]}). It needs Linux 5.13 or later with Landlock and libseccomp: "
+            "use WSL2 or a Linux container. Code of your own can run without one, with --trusted on `ask` and `eval`."
+        )
+
+
+def cause_of(error: BaseException) -> BaseException:
+    """The error itself, out of the groups that task groups wrap it in."""
+    return cause_of(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
 
 
 def explain(error: ValidationError) -> str:

@@ -1,7 +1,5 @@
 """Reading what users save, and writing so that a crash leaves no half file."""
 
-import hashlib
-import json
 import os
 import tempfile
 from pathlib import Path
@@ -42,7 +40,3 @@ def sources(folder: Path) -> dict[str, str]:
     """The Python files under a folder, by their path from it. Hidden folders are passed over."""
     paths = sorted(path.relative_to(folder) for path in folder.rglob("*.py"))
     return {p.as_posix(): read_text(folder / p) for p in paths if not any(part.startswith(".") for part in p.parts)}
-
-
-def tree_hash(folder: Path) -> str:
-    return hashlib.sha256(json.dumps(sources(folder)).encode()).hexdigest()[:12]

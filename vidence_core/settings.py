@@ -20,6 +20,7 @@ from .files import read_text
 
 SETTINGS_FILE = Path("vidence.toml")
 _EMBEDDED = "HuggingFaceTB/SmolVLM2-500M-Video-Instruct"
+_EMBEDDED_EDITOR = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 Precision = Literal["auto", "float32", "bfloat16", "float16"]
 
 
@@ -46,6 +47,13 @@ class Role(Record):
     prices: Prices | None = None
 
 
+class Sandbox(Record):
+    """What a confined harness may use for one question."""
+
+    seconds: float = Field(30, gt=0, description="Of its own. The time that the host takes to serve it is free.")
+    megabytes: int = Field(1024, ge=64)
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
         env_prefix="VIDENCE_", env_nested_delimiter="__", env_ignore_empty=True, frozen=True, extra="forbid"
@@ -59,6 +67,7 @@ class Settings(BaseSettings):
     planner: Role = Role(model=_EMBEDDED)
     inspector: Role = Role(model=_EMBEDDED)
     judge: Role | None = None
+    editor: Role | None = None
     reader_model: str = "google/flan-t5-base"
     picture_model: str = "google/siglip-base-patch16-224"
     text_model: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -79,6 +88,7 @@ class Settings(BaseSettings):
 
     evidence: Literal["all", "frames"] = "all"
     budget: Budget = Budget()
+    sandbox: Sandbox = Sandbox()
 
     @property
     def evidence_channels(self) -> tuple[Channel, ...]:
@@ -87,6 +97,10 @@ class Settings(BaseSettings):
     @property
     def judge_in_force(self) -> Role:
         return self.judge or (self.planner if self.planner.base_url else Role(model=self.reader_model))
+
+    @property
+    def editor_in_force(self) -> Role:
+        return self.editor or (self.planner if self.planner.base_url else Role(model=_EMBEDDED_EDITOR))
 
     @property
     def frames_per_look(self) -> int:

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from vidence_core.errors import BadInput, Problems, explain
 from vidence_core.media.probe import probe
 from vidence_core.media.subtitles import SubtitleFile
+from vidence_core.roots import confined
 
 from .benchmarks import Benchmark, benchmark_of
 from .item import Item, QuestionSet, Task
@@ -28,6 +29,8 @@ class Source:
     """A question must have each of these among its subsets or kinds."""
     skip_missing: bool = False
     without_answer: Task = "answer"
+    roots: Sequence[Path] = ()
+    """If any, no video or subtitles are read outside them."""
 
 
 def load_questions(source: Source | Path) -> QuestionSet:
@@ -47,6 +50,8 @@ def load_questions(source: Source | Path) -> QuestionSet:
         raise BadInput(f"No question is in {' and '.join(source.subsets)}. The subsets are: {', '.join(names)}.")
     missing, fault_of = [], cache(_fault)
     for row, item in chosen:
+        for path in (item.video, item.subtitles.path if item.subtitles else item.video) if source.roots else ():
+            confined(str(path), source.roots)
         if fault := fault_of(item.video):
             missing.append(item)
             problems += [] if source.skip_missing else [(row, f"{fault} Or go on with --skip-missing.")]

@@ -51,6 +51,10 @@ class Host:
         }
 
     @property
+    def serving(self) -> bool:
+        return self._turn.locked()
+
+    @property
     def requests(self) -> list[type[contract.Request[Any]]]:
         return [contract.GetBrief, *self._tools]
 

@@ -120,7 +120,7 @@ def test_a_refusal_is_an_outcome_of_its_own(questions, scripted, tmp_path, inspe
     inspector.script = lambda request: refusal if "guess A" in text_of(request) else script(request)
     for _ in range(2):
         summary = vidence.evaluate(questions, tmp_path / "run", settings=scripted())
-    assert summary.outcomes == {"answered": 4, "refused": 2, "unusable": 0}
+    assert summary.outcomes == {"answered": 4, "refused": 2, "unusable": 0, "crashed": 0}
     assert (summary.accuracy, summary.abstention) == (2 / 4, 0)
     assert sum("guess A" in text_of(request) for request in inspector.requests) == 2
 

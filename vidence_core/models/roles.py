@@ -12,6 +12,15 @@ def planner_model(settings: Settings) -> Chat:
     return _model("planner", settings.planner, settings)
 
 
+def editor_model(settings: Settings) -> Chat:
+    role = settings.editor_in_force
+    if role.base_url:
+        return _model("editor" if settings.editor else "planner", role, settings)
+    from .language import LanguageModel
+
+    return LanguageModel(role.model, settings)
+
+
 def _model(name: str, role: Role, settings: Settings) -> Chat:
     if role.base_url:
         from .endpoint import Endpoint

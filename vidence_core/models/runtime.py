@@ -100,6 +100,15 @@ class Tokenizer:
         with self._turn:
             return self._inner(*texts, split_special_tokens=not markup, **options)
 
+    def chat(self, system: str, user: str) -> list[int]:
+        """A turn in the model's own template, up to where its reply begins."""
+        texts = {role: text for role, text in (("system", system), ("user", user)) if text}
+        messages = [{"role": role, "content": f"\0{role}\0"} for role in texts]
+        with self._turn:
+            frame = self._inner.apply_chat_template(messages, tokenize=False, add_generation_prompt=True)
+        pieces = [(texts.get(piece, piece), piece not in texts) for piece in frame.split("\0")]
+        return [n for text, markup in pieces for n in self(text, markup=markup, add_special_tokens=False).input_ids]
+
     def decode(self, ids: Any) -> str:
         with self._turn:
             return str(self._inner.decode(ids, skip_special_tokens=True)).strip()

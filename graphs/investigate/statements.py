@@ -1,0 +1,62 @@
+"""The statements of a harness that are small enough for a small model to rewrite, and checking its rewrite."""
+
+import ast
+import builtins
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Statement:
+    path: str
+    row: int
+    text: str
+    context: str
+    """Its function or, for a constant, the lines that use it."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.path}: `{self.text}`"
+
+    @property
+    def gist(self) -> str:
+        """Its words, for a search."""
+        return " ".join(re.findall(r"[a-z]+", self.text.lower()))
+
+    def replaced(self, source: str, reply: str) -> tuple[str, str] | None:
+        """The first line of a reply that is a sound and real change, and the file with that line in place."""
+        rows, known = source.split("\n"), set(re.findall(r"\w+", source)) | set(dir(builtins))
+        indent = rows[self.row][: -len(rows[self.row].lstrip())]
+        for line in (line.strip().strip("`") for line in reply.splitlines()):
+            edited = "\n".join([*rows[: self.row], indent + line, *rows[self.row + 1 :]])
+            with suppress(SyntaxError, ValueError):
+                tree = ast.parse(edited)
+                names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+                if _head(line) == _head(self.text) and names <= known and ast.dump(tree) != ast.dump(ast.parse(source)):
+                    return line, edited
+        return None
+
+
+def statements(files: Mapping[str, str]) -> Iterator[Statement]:
+    """Assignments, returns and conditions that take one line."""
+    for path, source in files.items():
+        rows = source.split("\n")
+        for top in ast.parse(source).body:
+            if isinstance(top, ast.Assign) and top.lineno == top.end_lineno:
+                word = re.compile(rf"\b{re.escape(ast.unparse(top.targets[0]))}\b")
+                uses = dict.fromkeys(row.strip() for row in rows if word.search(row))
+                yield Statement(path, top.lineno - 1, rows[top.lineno - 1].strip(), "\n".join(uses))
+            elif isinstance(top, ast.FunctionDef | ast.AsyncFunctionDef):
+                function = "\n".join(rows[top.lineno - 1 : top.end_lineno])
+                for node in ast.walk(top):
+                    if isinstance(node, ast.Assign | ast.Return | ast.If):
+                        part = node.test if isinstance(node, ast.If) else node
+                        if node.lineno == part.end_lineno:
+                            yield Statement(path, node.lineno - 1, rows[node.lineno - 1].strip(), function)
+
+
+def _head(line: str) -> str:
+    """The keyword, or else what is assigned to."""
+    return re.split(r"(?<=^if)\b|(?<=^elif)\b|(?<=^return)\b|\s*=", line)[0]
