@@ -1,4 +1,4 @@
-"""The edit of a small model: for one diagnosis, it picks one statement and writes it anew."""
+"""The edit of a small model: for one diagnosis, it writes anew the statement that bears on it most."""
 
 import asyncio
 from typing import Any
@@ -8,11 +8,22 @@ from langgraph.graph import END
 from vidence_core.investigation import Attempt
 
 from .mind import Hands, Mind, State
-from .statements import Statement, statements
+from .statements import Statement, nearest
 
-SHORTLIST = 3
 REWRITES = 6
-_SYSTEM = "You edit Python. Reply with the one new line of code, and nothing else."
+_SYSTEM = "You edit Python. Reply with the one new line of code, and nothing else. The line comes from this code:"
+_EXAMPLES = """\
+Line: RETRIES = 4
+Change: Calls are repeated in vain. Retry fewer times.
+New line: RETRIES = 3
+
+Line: if gap > LIMIT:
+Change: Small gaps are ignored. React to smaller gaps.
+New line: if gap > LIMIT / 2:
+
+Line: FLOOR = -8
+Change: Quiet sounds get through. Raise the floor.
+New line: FLOOR = -6"""
 
 
 async def rewrite(state: State, hands: Hands, mind: Mind) -> dict[str, Any]:
@@ -21,11 +32,11 @@ async def rewrite(state: State, hands: Hands, mind: Mind) -> dict[str, Any]:
     past = " ".join(
         p["summary"] for p in state["overview"]["history"] if p["outcome"] != "accepted" and hypothesis in p["summary"]
     )
-    ranked = await asyncio.to_thread(_ranked, hypothesis, state["files"], mind)
-    shortlist = [held for held in ranked if held.name not in discarded and held.name not in past][:SHORTLIST]
-    if not shortlist or len(discarded) >= REWRITES:
+    ranked = nearest(hypothesis.partition(". ")[2], state["files"])
+    chosen = next((held for held in ranked if held.name not in discarded and held.name not in past), None)
+    if not chosen or len(discarded) >= REWRITES:
         return await _given_up(state, hands)
-    chosen, reply = await asyncio.to_thread(_proposal, hypothesis, shortlist, mind)
+    reply = await asyncio.to_thread(_rewritten, chosen, hypothesis, mind)
     update = {"discarded": [*discarded, chosen.name]}
     if not (replaced := chosen.replaced(state["files"][chosen.path], reply)):
         return update | {"next": "rewrite"}
@@ -33,21 +44,10 @@ async def rewrite(state: State, hands: Hands, mind: Mind) -> dict[str, Any]:
     return update | {"edit": {"path": chosen.path, "text": replaced[1], "summary": summary}, "next": "attempt"}
 
 
-def _ranked(hypothesis: str, files: dict[str, str], mind: Mind) -> list[Statement]:
-    from vidence_core.models.embeddings import Reranker
-
-    every = list(statements(files))
-    scores = Reranker(mind.settings).scores(hypothesis.partition(". ")[2], [held.gist for held in every])
-    return [held for _, held in sorted(zip(scores, every, strict=True), key=lambda pair: -pair[0])]
-
-
-def _proposal(hypothesis: str, shortlist: list[Statement], mind: Mind) -> tuple[Statement, str]:
-    problem, _, remedy = hypothesis.partition(". ")
-    asked = f"{hypothesis}\nWhich line of the program should change?"
-    chances = mind.model.choose([asked], [held.text for held in shortlist]).probabilities if shortlist[1:] else [1.0]
-    chosen = shortlist[chances.index(max(chances))]
-    prompt = f"```python\n{chosen.context}\n```\nProblem: {problem}.\nTask: {remedy}\nChange this line:\n{chosen.text}"
-    return chosen, mind.model.write([prompt], system=_SYSTEM, max_tokens=16 + len(chosen.text) // 2).text
+def _rewritten(chosen: Statement, hypothesis: str, mind: Mind) -> str:
+    prompt = f"{_EXAMPLES}\n\nLine: {chosen.text}\nChange: {hypothesis}\nNew line:"
+    reply = mind.model.write([prompt], system=f"{_SYSTEM}\n{chosen.context}", max_tokens=12 + len(chosen.text) // 3)
+    return reply.text.replace("New line:", "")
 
 
 async def attempt(state: State, hands: Hands, _: Mind) -> dict[str, Any]:

@@ -7,6 +7,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
+from vidence_core.index.words import WordIndex, WordWeights, terms
+
 
 @dataclass(frozen=True)
 class Statement:
@@ -19,11 +21,6 @@ class Statement:
     @property
     def name(self) -> str:
         return f"{self.path}: `{self.text}`"
-
-    @property
-    def gist(self) -> str:
-        """Its words, for a search."""
-        return " ".join(re.findall(r"[a-z]+", self.text.lower()))
 
     def replaced(self, source: str, reply: str) -> tuple[str, str] | None:
         """The first line of a reply that is a sound and real change, and the file with that line in place."""
@@ -39,7 +36,17 @@ class Statement:
         return None
 
 
-def statements(files: Mapping[str, str]) -> Iterator[Statement]:
+def nearest(task: str, files: Mapping[str, str]) -> list[Statement]:
+    """Those that share most of the task's rare words come first, and the shorter before the longer.
+
+    A cross-encoder ranks lines of code far worse than this does.
+    """
+    every = list(_statements(files))
+    words = WordWeights(task, [WordIndex([held.text for held in every])])
+    return sorted(every, key=lambda held: -words.share(held.text) / (len(terms(held.text)) or 1) ** 0.5)
+
+
+def _statements(files: Mapping[str, str]) -> Iterator[Statement]:
     """Assignments, returns and conditions that take one line."""
     for path, source in files.items():
         rows = source.split("\n")

@@ -39,9 +39,7 @@ def test_planted_failures_are_told_apart(world, ask, planner, inspector, editor,
 @pytest.mark.parametrize("investigation", [True, False])
 def test_a_weak_editor_rewrites_one_statement_for_a_costly_success(world, ask, editor, rounds, investigation):
     ask("train", "needs 1 at 0")
-    editor.script = lambda request: (
-        "Sure!\n```python\nFRAMES = 1\n```" if "Change this line" in text_of(request) else "A"
-    )
+    editor.script = lambda request: "Sure!\n```python\nFRAMES = 1\n```" if "New line:" in text_of(request) else "A"
     vidence.evolve(**world, rounds=1, investigation=investigation)
     (held,) = rounds()
     assert (held["outcome"], held["diagnosis"]["finding"]) == ("accepted", "unused")
@@ -51,7 +49,7 @@ def test_a_weak_editor_rewrites_one_statement_for_a_costly_success(world, ask, e
 
 def test_a_rejected_idea_is_not_tried_again(world, ask, editor, rounds):
     ask("train", "needs 1 at 0"), ask("gate", *["needs 4 at 0"] * 2)
-    editor.script = lambda request: "FRAMES = 1" if "Change this line" in text_of(request) else "A"
+    editor.script = lambda request: "FRAMES = 1" if "New line:" in text_of(request) else "A"
     vidence.evolve(**world, rounds=2)
     assert [(held["outcome"], len(held["attempts"])) for held in rounds()] == [("rejected", 1), ("failed", 0)]
 
