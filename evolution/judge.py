@@ -33,7 +33,7 @@ class Judge:
         return given == item.truth if item.question.options else self.agrees(item.question.text, item.truth, given)
 
     def agrees(self, question: str, truth: str, given: str) -> bool:
-        if _bare(given) == _bare(truth):
+        if bare(given) == bare(truth):
             return True
         verdict = self._yes(_SAME[self.place].format(question=question, truth=truth, given=given))
         if verdict is None:
@@ -66,7 +66,7 @@ class Judge:
         return Reader(self.role.model, self.settings).yes_or_no(f"{prompt} Yes or no?")
 
 
-def _bare(text: str) -> list[str]:
+def bare(text: str) -> list[str]:
     """A free-form answer without case, closing punctuation or a leading article."""
     return re.sub(r"^(?:an?|the) ", "", text.strip().casefold().rstrip(".!")).split()
 

@@ -9,7 +9,7 @@ from typing import Any
 import vidence_core
 from graphs.harness import Harness
 from vidence_core import calibration
-from vidence_core.errors import HarnessError, Refusal, Unusable
+from vidence_core.errors import BadRequest, HarnessError, Refusal, Unusable
 from vidence_core.files import sources
 from vidence_core.index.store import content_hash, digest
 from vidence_core.meter import metering
@@ -32,6 +32,8 @@ class Trial:
     agent: Agent = field(default_factory=Agent)
     support: bool = True
     """Whether the judge reads each trace, for G_s and H_s."""
+    proven: bool = False
+    """Whether another harness has run under these settings, so that a bad request is this one's own."""
 
     def conditions(self, items: Sequence[Item]) -> Conditions:
         """The questions count by what they say, so their folder may move."""
@@ -61,6 +63,10 @@ class Trial:
             judge.cost.add(spent)
         except (Refusal, Unusable) as error:
             found |= {"outcome": "refused" if isinstance(error, Refusal) else "unusable", "problem": str(error)}
+        except BadRequest as error:
+            if not self.proven:
+                raise
+            found |= {"outcome": "crashed", "crash": "crashed", "problem": str(error)}
         except HarnessError as error:
             found |= {"outcome": "crashed", "crash": error.kind, "problem": str(error)}
         return Result(

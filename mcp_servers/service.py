@@ -60,27 +60,34 @@ def server(
     settings: Settings,
     patience: float,
     instructions: str = INSTRUCTIONS,
-    *,
-    read_only: bool = True,
+    moment: Callable[[str], int] | None = None,
 ) -> MCPServer:
-    """Each tool is a function of a Call and its arguments, and its docstring is its description."""
+    """Each tool is a function of a Call and its arguments, and its docstring is its description.
+
+    Tools that change things give a `moment` for each tool's name. A call collects only work begun at the same one.
+    """
     built = MCPServer(name, instructions=instructions, version=version("vidence"), log_level="WARNING")
-    hints = ToolAnnotations(read_only_hint=read_only, idempotent_hint=read_only, open_world_hint=False)
+    hints = ToolAnnotations(read_only_hint=not moment, idempotent_hint=not moment, open_world_hint=False)
     jobs = Jobs(patience)
     for tool in tools:
         title, description = tool.__name__.replace("_", " ").capitalize(), " ".join((tool.__doc__ or "").split())
-        built.add_tool(_served(tool, settings, jobs), tool.__name__, title, description, hints)
+        built.add_tool(_served(tool, settings, jobs, moment or (lambda _: 0)), tool.__name__, title, description, hints)
     return built
 
 
-def _served(tool: Tool, settings: Settings, jobs: Jobs) -> Callable[..., Any]:
+def _served(tool: Tool, settings: Settings, jobs: Jobs, moment: Callable[[str], int]) -> Callable[..., Any]:
     def state_of(video: str | None) -> tuple[int, ...]:
         path = confined(video, settings.roots) if video else None
         return stamp(path) if path and path.exists() else ()
 
     async def served(ctx: Context[Any, Any], **arguments: Any) -> CallToolResult:
         try:
-            key = tool, repr(arguments), await asyncio.to_thread(state_of, arguments.get("video"))
+            key = (
+                tool,
+                moment(tool.__name__),
+                repr(arguments),
+                await asyncio.to_thread(state_of, arguments.get("video")),
+            )
             reply = await jobs.result(
                 key,
                 lambda progress: tool(Call(settings, progress), **arguments),

@@ -38,6 +38,10 @@ class Refusal(ModelError):
     """A model's service will not take this request, as with a content filter. Asking again does not help."""
 
 
+class BadRequest(ModelError):
+    """A model's service finds fault with a request. A setting is wrong, unless other requests go through."""
+
+
 class Unusable(ModelError):
     """A model replied, and was asked to mend its reply, but said nothing that can be used."""
 

@@ -94,6 +94,8 @@ def _run(session: Session) -> str:
     parent = archive.draft.parent if archive.draft else session.parent(number)
     session.tell(f"Round {number} of {plan.rounds}: running harness {parent} on train questions.")
     session.results(archive.harness(parent), "train", sampled(session.splits["train"], plan, number))
+    if archive.draft and archive.draft.editor == "external" != plan.editor and not archive.draft.ended:
+        raise BadInput("An external editor's round is unfinished. Go on with --editor external, or delete draft.json.")
     # The built-in editor begins its round again after a kill, and the cache replays what it had done.
     if not archive.draft or not (archive.draft.ended or plan.editor == "external"):
         editor = "external" if plan.editor == "external" else session.settings.editor_in_force.model

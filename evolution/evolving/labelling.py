@@ -2,17 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 from mcp_servers.episode.host import Host
 from vidence_core import contract
-from vidence_core.answer import Answer
 from vidence_core.question import Question
 from vidence_core.settings import Settings
 
+from .. import judge
 from ..agents import Agent
 from ..datasets import Item
-from ..judge import Judge
 from ..trial import Trial
 from .scorer import Scorer
 
@@ -61,7 +59,7 @@ def labelled(split: str, items: Sequence[Item], trial: Trial, scorer: Scorer) ->
         verdicts = [result.answer for result in results if result.answer and result.verified]
         if not results:
             kept.append(item)
-        elif len(verdicts) > 1 and scorer.patiently(partial(_agree, verdicts, settings)):
+        elif len(verdicts) > 1 and len({tuple(judge.bare(verdict.answer or "")) for verdict in verdicts}) == 1:
             spans = [contract.Span(start=cited.start, end=cited.end) for cited in verdicts[0].evidence]
             kept.append(item.model_copy(update={"task": "answer", "truth": verdicts[0].answer, "spans": spans}))
     return kept
@@ -70,10 +68,3 @@ def labelled(split: str, items: Sequence[Item], trial: Trial, scorer: Scorer) ->
 def generous(settings: Settings) -> Settings:
     doubled = {name: 2 * getattr(settings.budget, name) for name in ("steps", "looks", "frames", "pixels", "tokens")}
     return settings.model_copy(update={"budget": settings.budget.model_copy(update=doubled)})
-
-
-def _agree(verdicts: Sequence[Answer], settings: Settings) -> bool:
-    asked, (first, *others) = verdicts[0], [verdict.answer or "" for verdict in verdicts]
-    return all(
-        other == first if asked.options else Judge(settings).agrees(asked.question, first, other) for other in others
-    )

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 
 from graphs.harness import Harness
+from vidence_core.index.words import spaced
 
 from ..datasets import Item
 
@@ -15,7 +16,7 @@ def leak(candidate: Harness, first: Harness, train: Sequence[Item]) -> str | Non
     for item in train:
         stem = item.video.stem
         for what, text in (("text", item.question.text), ("id", item.id), ("video", item.video.name), ("video", stem)):
-            needle = _spaced(text)
+            needle = spaced(text)
             plain = what != "text" and re.fullmatch(r"[\d:]+|[a-zA-Z]*", text)
             if needle.strip() and not plain and needle in new and needle not in old:
                 return f"It holds the {what} of the train question {item.id}. A harness must work on any video."
@@ -26,8 +27,4 @@ def _words(harness: Harness) -> str:
     """The source, and each string as it reads once its escapes and pieces are put together."""
     nodes = (node for text in harness.files.values() for node in ast.walk(ast.parse(text)))
     strings = [node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)]
-    return _spaced(" ".join([*harness.files, *harness.files.values(), *strings]))
-
-
-def _spaced(text: str) -> str:
-    return " ".join(["", *re.findall(r"[^\W_]+", text.casefold()), ""])
+    return spaced(" ".join([*harness.files, *harness.files.values(), *strings]))

@@ -63,7 +63,7 @@ class Scorer:
         raise AssertionError
 
     def reached(self) -> str | None:
-        return self.limits.reached((cost for _, cost in self.costs()), self._began)
+        return self.limits.reached((cost for purpose, cost in self.costs() if purpose != "test"), self._began)
 
     def costs(self) -> Iterator[tuple[str, Cost]]:
         """Each thing that the run has paid for, and its purpose."""

@@ -8,6 +8,7 @@ from functools import cached_property
 from graphs.harness import BUILT_IN, Harness
 from graphs.sandbox.runner import check
 from vidence_core.errors import BadInput
+from vidence_core.index.store import content_hash, digest
 from vidence_core.investigation import Totals
 from vidence_core.roots import inside
 from vidence_core.settings import Settings
@@ -36,7 +37,11 @@ class Session:
         )
         questions = {name: self.trial(self.first).conditions(items).questions for name, items in given.items()}
         conditions = self.trial(self.first).conditions([]).model_dump(mode="json") | {"questions": questions}
-        self.archive.begin(Terms(conditions=conditions | plan.method), self.first)
+        videos = {
+            name: digest(sorted(content_hash(path, settings.home) for path in {item.video for item in items}))
+            for name, items in given.items()
+        }
+        self.archive.begin(Terms(conditions=conditions | {"videos": videos} | plan.method), self.first)
         self.scorer = Scorer(self.archive, plan.limits, crew, tell)
 
     @cached_property
@@ -52,7 +57,9 @@ class Session:
         return splits
 
     def trial(self, harness: Harness) -> Trial:
-        return Trial(self.settings, Agent(self.plan.agent, harness=harness), support=False)
+        return Trial(
+            self.settings, Agent(self.plan.agent, harness=harness), support=False, proven=harness != self.first
+        )
 
     def held(self, harness: Harness, split: SplitName) -> Held:
         return self.scorer.held(f"{split}-{harness.hash}")
@@ -67,7 +74,7 @@ class Session:
         """For the `wanted` questions or else all, and fewer if those so far were `enough`."""
         every = self.splits[split]
         held = self.scorer.complete(f"{split}-{harness.hash}", self.trial(harness), every, wanted or every, enough)
-        return [held[item.id] for item in wanted or every if item.id in held]
+        return [held[item.id].model_copy(update={"video": item.video}) for item in wanted or every if item.id in held]
 
     def marks(self, results: Sequence[Result]) -> list[Mark]:
         return [Mark.of(result, self.plan.rule.cost) for result in results]

@@ -1,7 +1,9 @@
 """Putting a round's candidate through the gate."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from functools import partial
+from itertools import takewhile
 
 from graphs.harness import Harness
 
@@ -25,17 +27,24 @@ def judged(session: Session, draft: Draft) -> Round:
     def marks(held: Held) -> list[Mark]:
         return completed(old, [Mark.of(held[item.id], rule.cost) if item.id in held else None for item in items])
 
-    def hopeless(held: Held) -> bool:
-        return any(result.crash for result in held.values()) or bool(objection(rule, accepted, marks(held)))
-
     # The incumbent's wrong and costly questions come first, as only they can show a gain.
     order = sorted(range(len(items)), key=lambda n: (old[n].right or not old[n].answerable, -old[n].cost))
-    results = session.results(candidate, "gate", [items[n] for n in order], hopeless)
-    held = {result.id: result for result in results}
-    if crash := next((result.crash for result in results if result.crash), None):
+    ids = [items[n].id for n in order]
+
+    def first(held: Held, count: int) -> Held:
+        return {id_: held[id_] for id_ in takewhile(held.__contains__, ids[:count])}
+
+    def hopeless(held: Held, count: int = len(ids)) -> bool:
+        begun = first(held, count)
+        return any(result.crash for result in begun.values()) or bool(objection(rule, accepted, marks(begun)))
+
+    asked = {result.id: result for result in session.results(candidate, "gate", [items[n] for n in order], hopeless)}
+    # What other workers finished after the stop is set aside, so that their number does not shape the run.
+    held = first(asked, bisect_left(range(len(ids)), True, key=partial(hopeless, asked)))
+    if crash := next((result.crash for result in held.values() if result.crash), None):
         return finished(outcome="rejected", reason=f"It {crash} on a gate question.")
     new, incumbent = marks(held), session.held(archive.harness(archive.accepted[-1]), "gate")
-    gain = _gain(old, new, len(held), sum(incumbent[item.id].cost.seconds for item in items if item.id not in held))
+    gain = _gain(old, new, len(held), sum(incumbent[item.id].cost.seconds for item in items if item.id not in asked))
     if len(held) < len(items):
         return finished(outcome="rejected", reason="No outcome of the remaining questions could pass.", gain=gain)
     reason = objection(rule, accepted, new)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from threading import Event, RLock
 
 from graphs.harness import MAX_CHARACTERS, Harness
-from vidence_core.errors import BadInput, Refusal, Unusable
+from vidence_core.errors import BadInput, BadRequest, Refusal, Unusable
 from vidence_core.investigation import Attempt, Change, Diagnosis, Observation, Overview
 
 from ..datasets import Item
@@ -30,18 +30,28 @@ class Bench:
         self.items = sampled(session.splits["train"], session.plan, draft.round)
         self.before = session.results(self.parent, "train", self.items)
         self.closed, self._turn = Event(), RLock()
+        self._last_tried = draft.attempts[-1].harness if draft.attempts else ""
         self.failure: Exception | None = None
         """What has stopped the whole run, such as a limit or a model that will not load."""
+
+    @property
+    def done(self) -> bool:
+        """Whether the round has ended in order, so that another may follow."""
+        return self.draft.ended and not self.failure
 
     @contextmanager
     def working(self) -> Iterator[None]:
         """One thing at a time, and the draft is kept after each."""
         with self._turn:
             if self.closed.is_set():
-                raise BadInput("This round has ended. Call `overview` for the next.")
+                raise BadInput(
+                    f"The run has stopped: {self.failure}"
+                    if self.failure
+                    else "This round has ended. Call `overview` for the next."
+                )
             try:
                 yield
-            except (BadInput, Refusal, Unusable):
+            except (BadInput, BadRequest, Refusal, Unusable):
                 raise
             except Exception as failure:
                 self.failure = failure
@@ -78,10 +88,9 @@ class Bench:
         raise BadInput(f"{id_!r} is not among this round's train questions. See `list_failures`.")
 
     def result(self, id_: str, *, tried: bool = False) -> Result:
-        hashes = [attempt.harness for attempt in self.draft.attempts[-1:]] if tried else [self.parent.hash]
-        for held in (self.session.scorer.held(f"train-{hash_}") for hash_ in hashes):
-            if self.item(id_).id in held:
-                return held[id_]
+        held = self.session.scorer.held(f"train-{self._last_tried if tried else self.parent.hash}")
+        if self.item(id_).id in held:
+            return held[id_]
         raise BadInput("The last try did not reach that question. Call `try_candidate`.")
 
     def investigate(self, id_: str, query: Query) -> Observation:
@@ -120,6 +129,7 @@ class Bench:
     def attempt(self) -> Attempt:
         """The draft on the round's train questions. To repeat an earlier try is free."""
         candidate = Harness(self.draft.files)
+        self._last_tried = candidate.hash
         if known := next((held for held in self.draft.attempts if held.harness == candidate.hash), None):
             return known
         if candidate.hash == self.parent.hash:
@@ -147,7 +157,8 @@ class Bench:
     def _tried(self, candidate: Harness) -> Attempt:
         session = self.session
         problem = candidate.syntax_error() or leak(candidate, session.first, session.given["train"])
-        if twin := next((held for held in session.archive.rounds if held.harness == candidate.hash), None):
+        gated = (held for held in session.archive.rounds if held.outcome != "failed")
+        if twin := next((held for held in gated if held.harness == candidate.hash), None):
             problem = problem or f"It is the candidate of round {twin.round} again."
         if problem:
             return Attempt(harness=candidate.hash, problem=problem)

@@ -5,7 +5,7 @@ import secrets
 import socket
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 import uvicorn
@@ -14,10 +14,10 @@ from mcp import Client
 from pydantic import SecretStr
 
 from graphs.investigate.graph import investigate_graph
-from graphs.investigate.mind import Job, Mind
+from graphs.investigate.mind import Declined, Job, Mind
 from mcp_servers.web import application
 from vidence_core.answer import Cost
-from vidence_core.errors import Refusal, Unusable
+from vidence_core.errors import BadInput, Refusal, Unusable
 from vidence_core.files import publish
 from vidence_core.meter import metering
 from vidence_core.models.chat import Chosen, Prompt, Written
@@ -66,7 +66,7 @@ def built_in(bench: Bench) -> None:
     try:
         with start_blocking_portal() as portal:
             portal.call(lambda: graph.ainvoke(Job(run="")))
-    except (Refusal, Unusable) as error:
+    except (Declined, Refusal, Unusable) as error:
         why = str(error)
     finally:
         if bench.failure:  # It is the cause of whatever the editor made of it.
@@ -86,7 +86,8 @@ def external(session: Session) -> Iterator[Callable[[Bench], None]]:
         session.tell(f"Round {bench.draft.round}: waiting for the editor. Its MCP configuration is {address}.")
         while not bench.closed.wait(1):
             if reason := session.scorer.reached():
-                raise Spent(reason)
+                with suppress(BadInput), bench.working():  # It is refused if the round has ended meanwhile.
+                    raise Spent(reason)
         if bench.failure:
             raise bench.failure
 

@@ -8,7 +8,7 @@ from vidence_core import contract
 from vidence_core.answer import Cost
 from vidence_core.contract import CHANNELS, Box, Channel, Span, View
 from vidence_core.errors import BadInput
-from vidence_core.index.words import terms
+from vidence_core.index.words import spaced, terms
 from vidence_core.investigation import Observation, QueryKind
 from vidence_core.meter import metering
 
@@ -18,6 +18,8 @@ from ..judge import Judge
 from ..result import Result
 from ..summary import total
 from ..trial import Trial
+
+_PLAIN_WORDS = {"a", "an", "the", "of", "in", "on", "is", "it", "and", "to"}
 
 
 @dataclass(frozen=True)
@@ -91,11 +93,10 @@ def _check(prompt: str, item: Item) -> None:
         telling = set.union(*options) - set.intersection(*options)
     else:
         telling = terms(item.truth or "") - terms(item.question.text)
-    if named := telling & terms(prompt.replace(item.question.text, " ")) - _ARTICLES:
+    own = prompt.replace(item.question.text, " ")
+    quoted = {answer for answer in item.question.options or filter(None, [item.truth]) if spaced(answer) in spaced(own)}
+    if named := telling & terms(own) - _PLAIN_WORDS or quoted:
         raise BadInput(f"The prompt holds a word of an answer ({', '.join(sorted(named))}). Ask without it.")
-
-
-_ARTICLES = {"a", "an", "the", "of", "in", "on", "is", "it", "and", "to"}
 
 
 def _words(reply: contract.Record) -> str:

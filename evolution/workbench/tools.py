@@ -43,6 +43,7 @@ class Workbench:
     def __init__(self) -> None:
         self._bench: Bench | None = None
         self._changed, self._over = Condition(), False
+        self._rounds = self._edits = 0
 
     def server(self, settings: Settings, patience: float) -> MCPServer:
         tools: list[Tool] = [
@@ -60,12 +61,17 @@ class Workbench:
             self.submit,
             self.give_up,
         ]
-        return server("vidence-workbench", tools, settings, patience, INSTRUCTIONS, read_only=False)
+        return server("vidence-workbench", tools, settings, patience, INSTRUCTIONS, self._moment)
+
+    def _moment(self, tool: str) -> int:
+        """A result that was never collected must not pass for that of a later round, or of later code."""
+        return {"overview": self._rounds, "try_candidate": self._edits, "submit": self._edits}.get(tool, 0)
 
     def put(self, bench: Bench | None) -> None:
         """The next round's bench, or None when the run is over."""
         with self._changed:
             self._bench, self._over = bench, bench is None
+            self._rounds += 1
             self._changed.notify_all()
 
     @contextmanager
@@ -81,7 +87,7 @@ class Workbench:
     def overview(self, _: Call) -> Reply[Overview]:
         """The round in hand, the gate's rule, and how past rounds went. Between rounds it waits for the next."""
         with self._changed:
-            self._changed.wait_for(lambda: self._over or (self._bench and not self._bench.closed.is_set()))
+            self._changed.wait_for(lambda: self._over or (self._bench and not self._bench.done))
         with self._at_work() as bench:
             return Reply(bench.overview())
 
@@ -149,13 +155,13 @@ class Workbench:
             if (count := bench.read(path).count(old)) != 1:
                 raise BadInput(f"That text occurs {count} times in {path}. Give a piece that occurs once.")
             bench.write(path, bench.read(path).replace(old, new))
-            return _said("Edited.")
+            return self._edited("Edited.")
 
     def write_file(self, _: Call, path: str, text: str = "", delete: bool = False) -> Reply[Text]:
         """Make, replace or delete a file of the candidate."""
         with self._at_work() as bench:
             bench.write(path, None if delete else text)
-            return _said("Deleted." if delete else "Written.")
+            return self._edited("Deleted." if delete else "Written.")
 
     def revert(self, _: Call, to_round: Annotated[int, Field(ge=0)] | None = None) -> Reply[Text]:
         """Put the candidate's files back to the parent's, or to those of a past round, to build on them."""
@@ -165,7 +171,11 @@ class Workbench:
             bench.draft.files = dict(
                 (bench.parent if to_round is None else bench.session.archive.harness(to_round)).files
             )
-            return _said("Reverted.")
+            return self._edited("Reverted.")
+
+    def _edited(self, how: str) -> Reply[Text]:
+        self._edits += 1
+        return _said(how)
 
     def try_candidate(self, _: Call) -> Reply[Attempt]:
         """Run the candidate on this round's train questions, beside its parent. A round has a few tries."""

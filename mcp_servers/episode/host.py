@@ -7,7 +7,7 @@ from typing import Any
 
 from vidence_core import contract
 from vidence_core.answer import AgentName, Step
-from vidence_core.contract import Channel, Line, Record, Span, View
+from vidence_core.contract import Box, Channel, Line, Record, Span, View
 from vidence_core.errors import BadInput
 from vidence_core.index import extract
 from vidence_core.index.caption_filter import fits
@@ -25,6 +25,8 @@ from .ledger import Ledger, Look
 
 Inspector = Callable[[Settings, Question, Sequence[Evidence]], Judgement]
 _READING_CHARACTERS = 6000
+_EMBEDDED_CHARACTERS = 24_000  # About what its context holds.
+_CROP_PIXELS = 32
 
 
 class Host:
@@ -104,16 +106,30 @@ class Host:
         )
 
     def _write(self, request: contract.Write) -> contract.Text:
-        self.ledger.allow_call(request.system + request.prompt)
+        self._allow_planning(request.system + request.prompt)
         reply = planner_model(self.settings).write([request.prompt], system=request.system)
         self.ledger.charge(reply.tokens)
         return contract.Text(text=reply.text)
 
     def _choose(self, request: contract.Choose) -> contract.Choice:
-        self.ledger.allow_call(request.prompt + "".join(request.choices))
+        self._allow_planning(request.prompt + "".join(request.choices))
         reply = planner_model(self.settings).choose([request.prompt], request.choices)
         self.ledger.charge(reply.tokens)
         return contract.Choice(probabilities=reply.probabilities)
+
+    def _allow_planning(self, text: str) -> None:
+        if not self.settings.planner.base_url and len(text) > _EMBEDDED_CHARACTERS:
+            raise BadInput(f"The embedded planner reads {_EMBEDDED_CHARACTERS:,} characters at most. Say less.")
+        self.ledger.allow_call(text)
+
+    def _allow_seeing(self) -> None:
+        if not self.index.facts.width:
+            raise BadInput("This file has only sound. Read its transcript.")
+
+    def _allow_crop(self, crop: Box | None) -> None:
+        width, height = self.index.facts.width, self.index.facts.height
+        if crop and width and min((crop.right - crop.left) * width, (crop.bottom - crop.top) * height) < _CROP_PIXELS:
+            raise BadInput(f"That crop is under {_CROP_PIXELS} pixels across. Widen it.")
 
     def _retrieve(self, request: contract.Retrieve) -> contract.Hits:
         from vidence_core.index.search import search
@@ -143,6 +159,8 @@ class Host:
         span = self.index.facts.span(request.span.start, request.span.end)
         if not (request.times or request.crop):
             return self._reading(span, plain(self.index.screen_text(span)))
+        self._allow_seeing()
+        self._allow_crop(request.crop)
         (times,) = frame_times(View(spans=[span], count=1, times=request.times), self.index.facts).values()
         self.ledger.allow_fresh_ocr(len(times))
         with self._reading_the_file():
@@ -156,8 +174,7 @@ class Host:
         return contract.Lines(lines=held, more_from=more_from)
 
     def _describe(self, request: contract.Describe) -> contract.Text:
-        if not self.index.facts.width:
-            raise BadInput("This file has only sound. Read its transcript.")
+        self._allow_seeing()
         evidence = self._evidence(request.view, ["picture"], request.prompt)
         reply = vision_model(self.settings).write([*shown(evidence), request.prompt], max_tokens=64)
         self._charge(evidence, reply.tokens)
@@ -176,6 +193,7 @@ class Host:
         return judged.verdict()
 
     def _evidence(self, view: View, channels: Sequence[Channel], asked: str) -> list[Evidence]:
+        self._allow_crop(view.crop)
         times = frame_times(view, self.index.facts)
         self.ledger.allow_view(list(times), sum(map(len, times.values())) if "picture" in channels else 0)
         with self._reading_the_file():

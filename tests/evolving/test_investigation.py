@@ -61,6 +61,12 @@ def test_a_real_chat_model_can_be_the_editor(world, scripted, rounds):
     assert evolved.account["editing"].calls >= 2
 
 
+def test_an_external_editors_draft_outlives_the_run(world):
+    assert vidence.evolve(**world, editor="external", limits=vidence.Limits(frames=32)).stopped
+    with pytest.raises(vidence.BadInput, match="--editor external"):
+        vidence.evolve(**world)
+
+
 def test_an_external_editor_works_through_the_workbench(world, rounds, inspector, tmp_path):
     def call(*words):
         done = CliRunner().invoke(app, ["workbench", str(world["out"]), *words])

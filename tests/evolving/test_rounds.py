@@ -10,7 +10,7 @@ import pytest
 import vidence
 from graphs.harness import Harness
 from tests.support.browser import needs_browser, opened
-from tests.support.endpoint import text_of
+from tests.support.endpoint import images_in, text_of
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="The sandbox needs Linux.")
 CHEAPER, WIDER, BLIND = ("FRAMES = 4", "FRAMES = 2"), ("END = 2", "END = 4"), ("start=0, end=END", "start=6, end=8")
@@ -90,6 +90,34 @@ def test_a_limit_ends_the_run_and_it_goes_on_under_a_higher_one(world, edits, ro
     assert vidence.evolve(**world, rounds=2).accepted == [1, 2]
     with pytest.raises(vidence.BadInput, match=r"rule\.name"):
         vidence.evolve(**world, rule={"name": "paper"})
+
+
+def test_a_limit_that_strikes_inside_the_editors_call_ends_the_run(world, edits):
+    edits(CHEAPER)
+    evolved = vidence.evolve(**world, rounds=1, limits=vidence.Limits(frames=34))
+    assert (evolved.rounds, evolved.total.frames, evolved.stopped) == (0, 34, "the limit on frames was reached")
+
+
+def test_a_request_that_the_service_finds_bad_is_the_candidates_fault(world, edits, rounds, inspector):
+    edits(CHEAPER)
+    working = inspector.script
+    inspector.script = lambda r: 400 if images_in(r) == 2 and " gate " in text_of(r) else working(r)
+    vidence.evolve(**world, rounds=1)
+    assert rounds()[0]["reason"] == "It crashed on a gate question."
+
+
+def test_workers_do_not_change_what_the_editor_learns(world, edits, rounds):
+    edits(BLIND)
+    vidence.evolve(**world | {"workers": 4}, rounds=1)
+    assert (rounds()[0]["gate"], rounds()[0]["gain"]["asked"]) == (None, 3)
+
+
+def test_a_run_refuses_to_go_on_with_a_replaced_video(world, ask, clip, films, tmp_path):
+    ask("gate", "needs 1 at 0", video=str(shutil.copy(films["gate"], tmp_path / "own.mp4")))
+    vidence.evolve(**world, rounds=0)
+    shutil.copy(clip, tmp_path / "own.mp4")
+    with pytest.raises(vidence.BadInput, match=r"videos\.gate"):
+        vidence.evolve(**world, rounds=0)
 
 
 def test_a_run_killed_in_each_phase_ends_as_a_whole_one_does(world, edits, rounds, inspector, editor, tmp_path):

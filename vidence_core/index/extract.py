@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from importlib.metadata import version
 from math import ceil
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL.Image import Image
 
+from ..cache import as_json, remembered
 from ..contract import Box, Line, Span
 from ..media.audio import PAUSE_REACH as PAUSE_REACH
 from ..media.audio import pause_near, read_audio
@@ -70,8 +72,17 @@ def _picture_vectors(images: list[Image], settings: Settings) -> NDArray[np.floa
 
 def read_frames(facts: Facts, times: Sequence[float], crop: Box | None, settings: Settings) -> list[Line]:
     """The text of single frames, read afresh. Boxes are shares of the crop."""
-    reader, frames = ScreenReader(settings), frames_at(facts, times, size=SIZE, crop=crop, decoder=settings.decoder)
-    return [Line(start=f.time, end=f.time, text=text, box=box) for f in frames for text, box in reader.read(f.image)]
+    frames = frames_at(facts, times, size=SIZE, crop=crop, decoder=settings.decoder)
+
+    def read() -> list[Line]:
+        reader = ScreenReader(settings)
+        return [
+            Line(start=f.time, end=f.time, text=text, box=box) for f in frames for text, box in reader.read(f.image)
+        ]
+
+    call = "read_frames", version("vidence"), settings.ocr, settings.ocr_languages, [(f.time, f.image) for f in frames]
+    lines: list[Line] = remembered(settings, call, read, as_json(list[Line]))
+    return lines
 
 
 def listen(facts: Facts, span: Span, settings: Settings) -> list[Entry]:

@@ -19,6 +19,11 @@ def terms(text: str) -> set[str]:
     return {pair or word for pair, word in _TERM.findall(bare)}
 
 
+def spaced(text: str) -> str:
+    """The words in order, each between spaces, so that `in` finds a phrase however it is punctuated."""
+    return " ".join(["", *re.findall(r"[^\W_]+", text.casefold()), ""])
+
+
 def heft(term: str) -> float:
     """How much a term says, in any language: little if it is a short word, and most if it is long or a number."""
     return 1.0 if any(map(str.isdigit, term)) else min(1.0, len(term.encode()) / 6) ** 2

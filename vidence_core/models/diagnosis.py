@@ -4,7 +4,7 @@ import re
 
 import openai
 
-from ..errors import ModelError, Outage, Refusal
+from ..errors import BadRequest, ModelError, Outage, Refusal
 from ..settings import Role
 
 # Providers share no error codes, so their words are read.
@@ -37,9 +37,10 @@ class Diagnosis:
             return refusal
         if status in (401, 403):
             return ModelError(f"{name} rejected the key (HTTP {status}). Set {setting}API_KEY.")
+        kind = BadRequest if status in (400, 413, 422) else ModelError
         if status == 413 or _TOO_MANY_IMAGES.search(error.message):
-            return ModelError(f"{failed} Set {setting}MAX_IMAGES to what it takes in one request.")
-        return ModelError(f"{failed} Check {setting}MODEL and {setting}BASE_URL.")
+            return kind(f"{failed} Set {setting}MAX_IMAGES to what it takes in one request.")
+        return kind(f"{failed} Check {setting}MODEL and {setting}BASE_URL.")
 
     def refusal(self, said: str) -> Refusal | None:
         if _FILTERED.search(said) or _TOO_LONG.search(said):
