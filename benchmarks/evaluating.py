@@ -2,6 +2,7 @@
 
 python benchmarks/evaluating.py endpoint QUESTIONS
 python benchmarks/evaluating.py judge QUESTIONS...
+python benchmarks/evaluating.py support RUN
 """
 
 import json
@@ -78,6 +79,21 @@ def judge(questions: list[Path], every: int = 2) -> None:
     for name, pairs in (("wrong options", wrong), ("true answers inside a sentence", reworded)):
         accepted = [(item.truth, given) for item, given in pairs if asked.agrees(item.question.text, item.truth, given)]
         print(f"Accepted {len(accepted)} of {len(pairs)} {name}", json.dumps(accepted[:5]))
+
+
+@app.command()
+def support(run: Path) -> None:
+    """How often it finds a run's right answers supported, and a wrong option put in their place."""
+    asked, results = Judge(vidence.load_settings()), Journal(run).results.values()
+    right = [result.answer for result in results if result.correct]
+    wrong = [
+        # As a guess, the wrong option is not also the inspector's own output.
+        a.model_copy(update={"status": "not_found", "answer": next(o for o in a.options if o != a.given)})
+        for a in right
+    ]
+    guessed = [answer.model_copy(update={"status": "not_found"}) for answer in right]
+    for name, answers in (("right answers", right), ("of those, without the verdict", guessed), ("wrong ones", wrong)):
+        print(f"Supported {sum(bool(asked.supports(answer)) for answer in answers)} of {len(answers)} {name}")
 
 
 if __name__ == "__main__":

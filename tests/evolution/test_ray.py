@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 from importlib.util import find_spec
 
 import psutil
@@ -52,6 +53,12 @@ def test_results_equal_the_local_ones_though_a_worker_is_killed(
     vidence.evaluate(questions, tmp_path / "spread", ray=cluster, settings=scripted())
     assert killed
     assert results_in(tmp_path / "spread") == results_in(tmp_path / "local")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="The sandbox needs Linux.")
+def test_a_confined_harness_runs_on_the_workers(cluster, questions, scripted, tmp_path):
+    options = {"harness": vidence.new_harness(tmp_path / "mine"), "limit": 2, "settings": scripted()}
+    assert vidence.evaluate(questions, tmp_path / "spread", ray=cluster, **options).precision == 0.5
 
 
 def test_an_index_equals_the_local_one(cluster, tmp_path):
