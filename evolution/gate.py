@@ -51,12 +51,12 @@ class Mark:
     tokens: int = 0
 
     @classmethod
-    def of(cls, result: Result, unit: Unit) -> "Mark":
+    def of(cls, result: Result, unit: Unit) -> Mark:
         trust = (1 if result.right else -1) if result.verified else int(result.unanswerable and result.right)
         answerable = not result.unanswerable
         return cls(answerable, answerable and result.right, trust, getattr(result.cost, unit), result.cost.tokens)
 
-    def at_best(self) -> "Mark":
+    def at_best(self) -> Mark:
         return Mark(self.answerable, self.answerable, 1, 0)
 
 

@@ -40,7 +40,7 @@ class Journal:
         try:
             self.conditions = Conditions.model_validate_json(self._recorded.read_bytes())
             self.results = {result.id: result for result in map(Result.model_validate_json, whole)}
-        except (FileNotFoundError, ValidationError):
+        except FileNotFoundError, ValidationError:
             raise BadInput(f"{folder} holds results that this version did not write. Choose another folder.") from None
 
     def check(self, conditions: Conditions) -> None:

@@ -90,7 +90,7 @@ def main(
     show(evolved, as_json, _lines)
 
 
-def _lines(evolved: "Evolved") -> list[str]:
+def _lines(evolved: Evolved) -> list[str]:
     lines = [f"Rounds: {evolved.rounds}. Accepted: {', '.join(map(str, evolved.accepted)) or 'none'}."]
     for split, held in (("gate", evolved.gate), ("test", evolved.test)):
         if held:

@@ -4,14 +4,13 @@ import asyncio
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NotRequired
+from typing import Any, NotRequired, TypedDict
 
 from anyio.from_thread import start_blocking_portal
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langsmith import tracing_context
 from mcp import Client
-from typing_extensions import TypedDict
 
 from harness_src.graph import Tools
 from harness_src.graph import graph as harness_graph

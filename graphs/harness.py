@@ -23,7 +23,7 @@ class Harness:
     """Whether it may run in this process, with no sandbox."""
 
     @classmethod
-    def read(cls, folder: Path = BUILT_IN, *, trusted: bool = False) -> "Harness":
+    def read(cls, folder: Path = BUILT_IN, *, trusted: bool = False) -> Harness:
         if not (folder / "graph.py").is_file():
             raise BadInput(
                 f"{folder} is not a harness, as it has no graph.py. Make one with `vidence harness new DIR`."
@@ -36,7 +36,7 @@ class Harness:
         return cls(files, trusted)
 
     @classmethod
-    def sound(cls, folder: Path, *, trusted: bool = False) -> "Harness":
+    def sound(cls, folder: Path, *, trusted: bool = False) -> Harness:
         """As `read`, but one that does not compile is refused."""
         harness = cls.read(folder, trusted=trusted)
         if problem := harness.syntax_error():
@@ -57,7 +57,7 @@ class Harness:
         for name in held.keys() - self.files.keys():
             (folder / name).unlink()
 
-    def diff_from(self, old: "Harness") -> str:
+    def diff_from(self, old: Harness) -> str:
         return "".join(
             f"{line}\n"
             for name in sorted({*old.files, *self.files})

@@ -2,9 +2,7 @@
 
 import operator
 from dataclasses import dataclass
-from typing import Annotated
-
-from typing_extensions import TypedDict
+from typing import Annotated, TypedDict
 
 from vidence_core.contract import Brief, Hit
 

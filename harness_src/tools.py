@@ -6,7 +6,7 @@ from typing import cast
 from mcp import Client
 from mcp.types import TextContent
 
-from vidence_core.contract import Reply, Request
+from vidence_core.contract import Record, Request
 
 
 class Refused(Exception):
@@ -17,7 +17,7 @@ class Refused(Exception):
 class Tools:
     client: Client
 
-    async def call(self, request: Request[Reply]) -> Reply:
+    async def call[Reply: Record](self, request: Request[Reply]) -> Reply:
         result = await self.client.call_tool(request.tool, {"request": request.model_dump(mode="json")})
         if result.is_error:
             raise Refused(" ".join(block.text for block in result.content if isinstance(block, TextContent)))

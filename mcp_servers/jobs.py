@@ -6,7 +6,7 @@ import time
 from collections.abc import Awaitable, Callable, Hashable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -17,7 +17,6 @@ from vidence_core.index.video import Progress
 MAX_RUNNING = 8
 KEPT_SECONDS = 900  # How long a result waits to be collected.
 _REPORT_SECONDS = 2.0
-_T = TypeVar("_T")
 
 
 class Running(Record):
@@ -48,9 +47,9 @@ class Jobs:
         self.patience = patience
         self._jobs: dict[Hashable, _Job] = {}
 
-    async def result(
-        self, key: Hashable, work: Callable[[Progress], _T], report: Callable[[float], Awaitable[None]]
-    ) -> _T | Running:
+    async def result[T](
+        self, key: Hashable, work: Callable[[Progress], T], report: Callable[[float], Awaitable[None]]
+    ) -> T | Running:
         """Start the work unless it is under way, and wait for it as long as patience lasts."""
         deadline, job = time.monotonic() + self.patience, self._started(key, work)
         waited = asyncio.wrap_future(job.outcome)
@@ -60,7 +59,7 @@ class Jobs:
                 return Running(progress=job.share)
             await report(job.share)
         self._jobs.pop(key, None)
-        result: _T = waited.result()
+        result: T = waited.result()
         return result
 
     def _started(self, key: Hashable, work: Callable[[Progress], Any]) -> _Job:

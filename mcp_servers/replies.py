@@ -3,7 +3,6 @@
 import base64
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 from mcp.types import CallToolResult, ImageContent, TextContent
 from pydantic import BaseModel, Field, RootModel
@@ -14,7 +13,6 @@ from .jobs import Running
 
 IMAGE_BYTES = 680_000
 TEXT_BYTES = 14_000
-_M = TypeVar("_M", bound=BaseModel)
 
 
 class Page(Record):
@@ -26,13 +24,13 @@ class LinePage(Page):
     lines: list[Line]
 
 
-class OrRunning(RootModel[_M | Running], Generic[_M], json_schema_extra={"type": "object"}):
+class OrRunning[M: BaseModel](RootModel[M | Running], json_schema_extra={"type": "object"}):
     """The result, or word that the work is still running."""
 
 
 @dataclass(frozen=True)
-class Reply(Generic[_M]):
-    result: _M
+class Reply[M: BaseModel]:
+    result: M
     jpegs: Sequence[bytes] = ()
 
     def sent(self) -> CallToolResult:
@@ -41,7 +39,7 @@ class Reply(Generic[_M]):
         return CallToolResult(content=[text, *images], structured_content=self.result.model_dump(mode="json"))
 
 
-def paged(items: Sequence[_M], offset: int, most_bytes: int = TEXT_BYTES) -> tuple[list[_M], int | None]:
+def paged[M: BaseModel](items: Sequence[M], offset: int, most_bytes: int = TEXT_BYTES) -> tuple[list[M], int | None]:
     """The items from `offset` that fit one reply, and the offset of the rest."""
     used = 0
     for place in range(offset, len(items)):

@@ -30,7 +30,7 @@ def evolve(
     progress: Progress = quiet,
     tell: Callable[[str], None] = lambda _: None,
     **plan: Any,
-) -> "Evolved":
+) -> Evolved:
     """Evolve the harness into the folder `out`. The further keywords are the fields of `Plan`, such as `rounds`."""
     checked = planned(train=train, gate=gate, out=out, **plan)
     from evolution.dispatch import Crew

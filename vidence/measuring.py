@@ -52,7 +52,7 @@ def evaluate(questions: File, out: File, *, limits: Limits | None = None, **opti
     return _evaluation(questions, out, options).run(_crew(options), limits or Limits())
 
 
-def estimate(questions: File, out: File, **options: Unpack[Options]) -> "Estimate":
+def estimate(questions: File, out: File, **options: Unpack[Options]) -> Estimate:
     """What `evaluate` would still cost. It calls no model, and writes nothing to `out`."""
     evaluation = _evaluation(questions, out, options)
     from evolution.estimate import estimate
@@ -60,7 +60,7 @@ def estimate(questions: File, out: File, **options: Unpack[Options]) -> "Estimat
     return estimate(evaluation)
 
 
-def sweep(questions: File, out: File, steps: Sequence[int] = (2, 4, 8, 16), **options: Unpack[Options]) -> "Sweep":
+def sweep(questions: File, out: File, steps: Sequence[int] = (2, 4, 8, 16), **options: Unpack[Options]) -> Sweep:
     """Evaluate under each budget of steps, and plot the result."""
     evaluation = _evaluation(questions, out, options)
     from evolution.sweep import sweep
@@ -97,7 +97,7 @@ def _source(questions: File, selection: Selection) -> Source:
     )
 
 
-def _evaluation(questions: File, out: File, options: Options) -> "Evaluation":
+def _evaluation(questions: File, out: File, options: Options) -> Evaluation:
     _check(options, Options.__annotations__)
     every, settings = load_questions(_source(questions, options)), options.get("settings") or load_settings()
     from evolution.agents import Agent
@@ -111,7 +111,7 @@ def _evaluation(questions: File, out: File, options: Options) -> "Evaluation":
     return Evaluation(every, trial, Path(out).expanduser(), options.get("limit"))
 
 
-def _crew(options: Options) -> "Crew":
+def _crew(options: Options) -> Crew:
     from evolution.dispatch import Crew
 
     workers = Workers(options.get("workers"), options.get("ray"))

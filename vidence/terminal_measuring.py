@@ -20,7 +20,7 @@ def summary(result: Summary) -> list[str]:
     return [head, *overall, *_groups(result.by_kind), *_groups(result.by_subset)]
 
 
-def sweep(result: "Sweep") -> list[str]:
+def sweep(result: Sweep) -> list[str]:
     return _groups({f"K = {steps}": run for steps, run in result.runs.items()})[1:]
 
 
@@ -50,4 +50,4 @@ def _groups(groups: Mapping[str, Figures]) -> list[str]:
 
 def _table(rows: list[list[str]]) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    return ["  ".join(map(str.ljust, row, widths, strict=False)).rstrip() for row in rows]

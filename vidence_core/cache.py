@@ -11,7 +11,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from threading import RLock
-from typing import Any, Generic, TypeVar
+from typing import Any
 from weakref import WeakValueDictionary
 
 from PIL.Image import Image
@@ -21,15 +21,14 @@ from . import meter
 from .files import publish
 from .settings import Settings
 
-_T = TypeVar("_T")
-_turns: "WeakValueDictionary[str, RLock]" = WeakValueDictionary()
+_turns: WeakValueDictionary[str, RLock] = WeakValueDictionary()
 _handing_out = RLock()
 
 
 @dataclass(frozen=True)
-class Codec(Generic[_T]):
-    dump: Callable[[_T], bytes]
-    load: Callable[[bytes], _T]
+class Codec[T]:
+    dump: Callable[[T], bytes]
+    load: Callable[[bytes], T]
 
 
 BYTES: Codec[bytes] = Codec(bytes, bytes)
@@ -41,9 +40,9 @@ def as_json(shape: Any) -> Codec[Any]:
     return Codec(adapter.dump_json, adapter.validate_json)
 
 
-def remembered(
-    settings: Settings, call: object, compute: Callable[[], _T], codec: Codec[_T], turn: "RLock | None" = None
-) -> _T:
+def remembered[T](
+    settings: Settings, call: object, compute: Callable[[], T], codec: Codec[T], turn: RLock | None = None
+) -> T:
     """The result of a call, which is given as JSON values and images. Equal calls made at once are computed once.
 
     Calls that share a `turn` are computed one at a time.

@@ -4,7 +4,7 @@ This module imports only the standard library and pydantic. Every request forbid
 has no free text, so there is no way to pass words to the inspector.
 """
 
-from typing import Annotated, ClassVar, Generic, Literal, Self, TypeVar
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -36,7 +36,7 @@ class Span(Record):
     def middle(self) -> float:
         return (self.start + self.end) / 2
 
-    def overlaps(self, other: "Span") -> bool:
+    def overlaps(self, other: Span) -> bool:
         return self.start < other.end and other.start < self.end
 
 
@@ -131,10 +131,7 @@ class Verdict(Record):
     feedback: str
 
 
-Reply = TypeVar("Reply", bound=Record)
-
-
-class Request(Record, Generic[Reply]):
+class Request[Reply: Record](Record):
     """The arguments of one episode tool."""
 
     tool: ClassVar[str]

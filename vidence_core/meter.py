@@ -22,7 +22,7 @@ class Meter:
         """What the work would take alone, with the models loaded and the cache empty."""
         return max(0.0, self.elapsed - self.idle) + self.saved
 
-    def add(self, inner: "Meter") -> None:
+    def add(self, inner: Meter) -> None:
         self.money += inner.money
         self.saved_money += inner.saved_money
         self.saved += inner.saved

@@ -1,15 +1,13 @@
 """Long readings, a page at a time."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 from .contract import Line
 
-_L = TypeVar("_L", bound=Line)
 _OVERHEAD = 40  # The characters that a line's times take.
 
 
-def page(lines: Sequence[_L], start: float, characters: int) -> tuple[list[_L], float | None]:
+def page[L: Line](lines: Sequence[L], start: float, characters: int) -> tuple[list[L], float | None]:
     """The first lines of a reading from `start`, and the time from which to read on if more are left.
 
     A page ends only between lines that start at different times, so reading on loses nothing and always advances.

@@ -6,11 +6,10 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 from .errors import BadInput, VidenceError
 
-_T = TypeVar("_T")
 _CORES_A_TASK = 2
 _TRIES_AFTER_A_CRASH = 5
 
@@ -26,7 +25,7 @@ class Workers:
         if self.count is not None and self.count < 1:
             raise BadInput(f"{self.count} workers do no work. Give 1 or more.")
 
-    def run(self, tasks: Iterable[Callable[[], _T]]) -> Iterator[_T]:
+    def run[T](self, tasks: Iterable[Callable[[], T]]) -> Iterator[T]:
         """Results as they come. A task is taken only when a worker is free, so `tasks` can stop on what has come."""
         left = iter(tasks)
         if not self.ray and (self.count or 1) == 1:  # In this thread, where Ctrl-C reaches the task.
@@ -67,11 +66,11 @@ class Workers:
 ALONE = Workers()
 
 
-def _called(task: Callable[[], _T]) -> _T:
+def _called[T](task: Callable[[], T]) -> T:
     return task()
 
 
-def _result(future: Future[_T]) -> _T:
+def _result[T](future: Future[T]) -> T:
     try:
         return future.result()
     except VidenceError as error:

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count
-from typing import TypeVar
 
 from vidence_core.answer import Cost
 from vidence_core.errors import Outage, VidenceError
@@ -16,7 +15,6 @@ from ..result import Result
 from ..trial import Trial
 from .archive import Archive
 
-_T = TypeVar("_T")
 Held = dict[str, Result]
 Tell = Callable[[str], None]
 _LONGEST_PAUSE = 300
@@ -49,7 +47,7 @@ class Scorer:
             self.patiently(lambda: Dispatch(trial, journal, self.crew, until).complete(wanted))
         return journal.results
 
-    def patiently(self, work: Callable[[], _T]) -> _T:
+    def patiently[T](self, work: Callable[[], T]) -> T:
         """Do the work once the services answer, however long that takes, unless a limit is reached."""
         for attempt in count():
             if reason := self.reached():

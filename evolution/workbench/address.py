@@ -22,7 +22,7 @@ async def connected(run: Path) -> AsyncIterator[Client]:
     absent = BadInput(f"No run in {run} is waiting for an editor. It has ended, or lacks --editor external.")
     try:
         entry = json.loads(await run_sync((run / FILE).read_bytes))["mcpServers"][NAME]
-    except (OSError, ValueError, KeyError):
+    except OSError, ValueError, KeyError:
         raise absent from None
     if not re.fullmatch(r"http://127\.0\.0\.1:\d+/mcp", entry["url"]):
         raise absent

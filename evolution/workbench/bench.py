@@ -51,7 +51,7 @@ class Bench:
                 )
             try:
                 yield
-            except (BadInput, BadRequest, Refusal, Unusable):
+            except BadInput, BadRequest, Refusal, Unusable:
                 raise
             except Exception as failure:
                 self.failure = failure

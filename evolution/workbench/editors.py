@@ -6,7 +6,6 @@ import socket
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import TypeVar
 
 import uvicorn
 from anyio.from_thread import start_blocking_portal
@@ -30,7 +29,6 @@ from .address import FILE, NAME
 from .bench import Bench
 from .tools import Workbench
 
-_T = TypeVar("_T", Written, Chosen)
 _PATIENCE = 45
 
 
@@ -46,8 +44,8 @@ class _Charged:
     def choose(self, prompt: Prompt, choices: Sequence[str]) -> Chosen:
         return self._charged(lambda: self.model.choose(prompt, choices))
 
-    def _charged(self, call: Callable[[], _T]) -> _T:
-        def metered() -> _T:
+    def _charged[T: (Written, Chosen)](self, call: Callable[[], T]) -> T:
+        def metered() -> T:
             with metering() as spent:
                 reply = call()
             (cost := Cost(tokens=reply.tokens, calls=1)).add(spent)

@@ -3,11 +3,10 @@
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypedDict
 
 from mcp import Client
 from mcp.types import TextContent
-from typing_extensions import TypedDict
 
 from vidence_core.errors import BadInput
 from vidence_core.models.chat import Chat

@@ -73,7 +73,7 @@ def _spawn(job: bytes, cleanup: ExitStack) -> tuple[socket.socket, socket.socket
         with ExitStack() as theirs:
             socket.send_fds(zygote.control, [b"."], [theirs.enter_context(end).fileno() for _, end in pairs])
         (handle,) = socket.recv_fds(outcome, 1, 1)[1]
-    except (ConnectionError, ValueError):
+    except ConnectionError, ValueError:
         zygote.process.kill()
         raise NoSandbox(_last_line(zygote.process.communicate()[1])) from None
     cleanup.enter_context(open(handle, "rb", buffering=0))  # noqa: SIM115 - The stack closes it.

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
-from typing import TypeVar
 
 from ..contract import Line
 from .store import Entry
@@ -11,7 +10,6 @@ CLIP_SECONDS = 16.0
 _SPEECH_CHARACTERS = 260
 _SCREEN_CHARACTERS = 200
 _SILENCE = 3.0
-_L = TypeVar("_L", bound=Line)
 
 
 def plain(lines: Iterable[Line]) -> list[Line]:
@@ -19,9 +17,9 @@ def plain(lines: Iterable[Line]) -> list[Line]:
     return [Line(**{name: getattr(line, name) for name in Line.model_fields}) for line in lines]
 
 
-def lasting(lines: Iterable[_L]) -> list[_L]:
+def lasting[L: Line](lines: Iterable[L]) -> list[L]:
     """Text that stays on screen from one reading to the next, as one line over the whole span."""
-    result: list[_L] = []
+    result: list[L] = []
     latest: dict[str, int] = {}
     for line in lines:
         key = "".join(line.text.split()).casefold()

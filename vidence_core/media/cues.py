@@ -88,7 +88,7 @@ def plain_lines(cues: list[Cue]) -> list[Line]:
 
 def _unrolled(cues: list[Cue]) -> list[Cue]:
     """Rolling captions show each row again above the next. Elsewhere, a repeat is something said twice."""
-    repeats = [0, *map(_repeated_rows, cues, cues[1:])][: len(cues)]
+    repeats = [0, *map(_repeated_rows, cues, cues[1:], strict=False)][: len(cues)]
     scrolls = sum(0 < repeat < len(cue.rows) for cue, repeat in zip(cues, repeats, strict=True))
     if scrolls < len(cues) / 5:
         return cues

@@ -20,7 +20,7 @@ from .source import open_media, origin, packets, picture_stream
 from .tones import ordinary
 
 Packet = av.Packet[Any]
-_CORES = min(os.cpu_count() or 1, 8)
+_CORES = min(os.process_cpu_count() or 1, 8)
 _REORDER = 16  # No codec moves a frame further than this from its place in display order.
 ROUNDING = 0.0006  # Times are reported to the millisecond, and must lead back to the same frame.
 _TURNS = {1: Image.Transpose.ROTATE_90, 2: Image.Transpose.ROTATE_180, 3: Image.Transpose.ROTATE_270}

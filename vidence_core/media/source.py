@@ -60,5 +60,5 @@ def packets(container: InputContainer, *streams: Stream) -> Iterator[av.Packet]:
     """Packets from the current position, up to the end or to where the file is cut off."""
     try:
         yield from (packet for packet in container.demux(*streams) if packet.size)
-    except (av.InvalidDataError, av.EOFError):
+    except av.InvalidDataError, av.EOFError:
         return

@@ -6,7 +6,7 @@ from functools import cache, cached_property, wraps
 from importlib.metadata import version
 from pathlib import Path
 from threading import RLock
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate
 
 import safetensors.torch
 import torch
@@ -15,9 +15,6 @@ from ..cache import Codec, remembered
 from ..settings import Settings
 from .runtime import Tokenizer, load, placement, weights
 
-_P = ParamSpec("_P")
-_T = TypeVar("_T")
-_M = TypeVar("_M", bound="Embedded")
 _cores = RLock()  # Each call uses every core, so calls made at once would only slow each other.
 TENSOR: Codec[torch.Tensor] = Codec(
     lambda tensor: safetensors.torch.save({"": tensor.contiguous()}), lambda data: safetensors.torch.load(data)[""]
@@ -54,18 +51,18 @@ def _recipe(wrapper: Any, folder: Path) -> object:
     return inspect.getsource(wrapper), libraries, str(folder), stamps
 
 
-def cached(
+def cached[M: Embedded, **P, T](
     codec: Codec[Any],
-) -> Callable[[Callable[Concatenate[_M, _P], _T]], Callable[Concatenate[_M, _P], _T]]:
-    def decorate(method: Callable[Concatenate[_M, _P], _T]) -> Callable[Concatenate[_M, _P], _T]:
+) -> Callable[[Callable[Concatenate[M, P], T]], Callable[Concatenate[M, P], T]]:
+    def decorate(method: Callable[Concatenate[M, P], T]) -> Callable[Concatenate[M, P], T]:
         @wraps(method)
-        def through_cache(self: _M, /, *args: _P.args, **kwargs: _P.kwargs) -> _T:
-            def compute() -> _T:
+        def through_cache(self: M, /, *args: P.args, **kwargs: P.kwargs) -> T:
+            def compute() -> T:
                 with torch.inference_mode():
                     return method(self, *args, **kwargs)
 
             call = self.recipe, method.__name__, args, kwargs
-            result: _T = remembered(self.settings, call, compute, codec, _cores)
+            result: T = remembered(self.settings, call, compute, codec, _cores)
             return result
 
         return through_cache

@@ -6,28 +6,26 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, wraps
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 from ..errors import ModelError
 from ..files import publish
 from ..meter import idling
 from ..settings import Settings
 
-_P = ParamSpec("_P")
-_T = TypeVar("_T")
 _FILES = ["*.json", "*.safetensors", "*.model", "*.txt", "*.jinja", "model.bin"]
 _loading = threading.RLock()
-CORES = min(os.cpu_count() or 1, 16)
+CORES = min(os.process_cpu_count() or 1, 16)
 SHARE = max(1, CORES // 2)
 """The threads for one of the models that index side by side. That beats giving each all the cores in turn."""
 
 
-def once(load: Callable[_P, _T]) -> Callable[_P, _T]:
+def once[**P, T](load: Callable[P, T]) -> Callable[P, T]:
     """Keep what a loader returns. Loads take turns, as transformers is not safe to load from two threads."""
-    cached: Callable[..., _T] = cache(load)
+    cached: Callable[..., T] = cache(load)
 
     @wraps(load)
-    def locked(*args: _P.args, **kwargs: _P.kwargs) -> _T:
+    def locked(*args: P.args, **kwargs: P.kwargs) -> T:
         with idling(), _loading:
             return cached(*args, **kwargs)
 

@@ -30,5 +30,5 @@ def thumbnails(video: Path, times: Sequence[float], settings: Settings) -> dict[
     try:
         call = "thumbnails", _SIDE, _BYTES, content_hash(video, settings.home), times
         return dict(zip(times, cache.remembered(settings, call, decoded, cache.as_json(list[str])), strict=True))
-    except (BadInput, FileNotFoundError):
+    except BadInput, FileNotFoundError:
         return {}
