@@ -1,7 +1,6 @@
 """The host's side of the sandbox: it serves one episode to a confined process, and watches its limits."""
 
 import json
-import signal
 import socket
 import subprocess
 import sys
@@ -19,7 +18,7 @@ from mcp_servers.episode.host import Host
 from mcp_servers.episode.server import episode_server
 from vidence_core.errors import Crash, HarnessError, NoSandbox
 
-from . import wire
+from . import handles, wire
 
 _MESSAGES = 2000
 _MESSAGE_BYTES = 1 << 20
@@ -77,7 +76,7 @@ def _spawn(job: bytes, cleanup: ExitStack) -> tuple[socket.socket, socket.socket
         zygote.process.kill()
         raise NoSandbox(_last_line(zygote.process.communicate()[1])) from None
     cleanup.enter_context(open(handle, "rb", buffering=0))  # noqa: SIM115 - The stack closes it.
-    cleanup.callback(_kill, handle)
+    cleanup.callback(handles.kill, handle)
     outcome.sendall(job + b"\n")
     if outcome.recv(len(b"confined\n"), socket.MSG_WAITALL) != b"confined\n":
         raise NoSandbox(_last_line(output.recv(_OUTPUT_BYTES)))
@@ -86,11 +85,6 @@ def _spawn(job: bytes, cleanup: ExitStack) -> tuple[socket.socket, socket.socket
 
 def _last_line(said: bytes) -> str:
     return said.decode(errors="replace").strip().rpartition("\n")[2] or "the process did not start"
-
-
-def _kill(handle: int) -> None:
-    with suppress(ProcessLookupError):
-        signal.pidfd_send_signal(handle, signal.SIGKILL)
 
 
 def check() -> None:
@@ -109,7 +103,7 @@ async def run_confined(sources: Mapping[str, str], host: Host) -> None:
 
         def breach(kind: Crash) -> None:
             breaches.append(kind)
-            _kill(handle)
+            handles.kill(handle)
 
         async def serve() -> None:
             async with wire.streams(link, _MESSAGES, _MESSAGE_BYTES, lambda: breach("sent too much")) as session:

@@ -23,7 +23,7 @@ from mcp import Client
 
 import vidence_core.contract  # noqa: F401 - The one module of the project that a harness may import.
 
-from . import confinement, wire
+from . import confinement, handles, wire
 from .loading import drive, graph_module
 
 _KILL_WITH_PARENT = 1, signal.SIGKILL
@@ -51,7 +51,7 @@ def _episode(job_fd: int, link_fd: int, output_fd: int) -> None:
     for standard in (1, 2):
         os.dup2(output_fd, standard)
     with socket.socket(fileno=job_fd) as host:
-        handle = os.pidfd_open(os.getpid())
+        handle = handles.own()
         socket.send_fds(host, [b"."], [handle])
         os.close(handle)
         job = json.loads(host.makefile("rb").readline())
