@@ -6,7 +6,7 @@ from pathlib import Path
 
 import av
 import numpy as np
-from piper import PiperVoice, SynthesisConfig
+from piper_tts import PiperVoice, SynthesisConfig
 
 from ..files import publish
 from ..models.runtime import weights
