@@ -92,7 +92,7 @@ def support(run: Path) -> None:
         for a in right
     ]
     guessed = [answer.model_copy(update={"status": "not_found"}) for answer in right]
-    for name, answers in (("right answers", right), ("of those, without the verdict", guessed), ("wrong ones", wrong)):
+    for name, answers in (("right answers, without the verdict", guessed), ("wrong ones", wrong)):
         print(f"Supported {sum(bool(asked.supports(answer)) for answer in answers)} of {len(answers)} {name}")
 
 

@@ -16,7 +16,11 @@ _SAME = {
     # Flan-T5 errs far less when asked as in its training on entailment.
     "embedded": "Premise: {question} {given}.\n\nHypothesis: {truth}.\n\nDoes the premise entail the hypothesis?",
 }
-_SUPPORTED = '{outputs}\n\nBased on the text above, is it true that the answer to "{question}" is "{given}"?'
+_SUPPORTED = {
+    "endpoint": '{outputs}\n\nBased on the text above, is it true that the answer to "{question}" is "{given}"?',
+    # Asked that, Flan-T5 always says no.
+    "embedded": 'Text: {outputs}\n\nDoes the text mention "{given}"?',
+}
 _ROOM = {"embedded": 900, "endpoint": 24_000}
 
 
@@ -44,10 +48,13 @@ class Judge:
         """None if there is no answer, or if frames went straight to the model that answered and left no text."""
         if not answer.given or answer.agent == "uniform":
             return None
+        if answer.status == "verified" and answer.agent in ("sealed", "oracle"):
+            return True  # The answer is itself the output of a tool, the inspector.
         wanted = terms(f"{answer.question} {answer.given}")
         outputs = sorted(dict.fromkeys(_outputs(answer)), key=lambda output: -len(wanted & terms(output)))
         text = "\n".join(outputs)[: _ROOM[self.place]]
-        return bool(text) and self._yes(_SUPPORTED.format(outputs=text, question=answer.question, given=answer.given))
+        asked = _SUPPORTED[self.place].format(outputs=text, question=answer.question, given=answer.given)
+        return bool(text) and self._yes(asked)
 
     def _yes(self, prompt: str) -> bool | None:
         chosen = self._asked(prompt)
@@ -72,10 +79,8 @@ def bare(text: str) -> list[str]:
 
 
 def _outputs(answer: Answer) -> list[str]:
-    """The words that the tools gave, without the planner's own. An accepted look's output includes its answer."""
+    """The words that the tools gave, without the planner's own."""
     outputs = []
-    if answer.status == "verified" and answer.agent in ("sealed", "oracle"):
-        outputs.append(f'The frames and words were inspected, and answer "{answer.question}" with: {answer.answer}')
     for citation in answer.deciding:
         outputs.append(" ".join(line.attributed for line in citation.speech))
         outputs.append(" / ".join(line.attributed for line in citation.screen_text))
