@@ -10,6 +10,7 @@ from mcp_servers.episode.coupled import CoupledHost
 from mcp_servers.episode.host import Host
 from vidence_core.answer import AgentName, Answer
 from vidence_core.errors import BadInput
+from vidence_core.models.chat import Chat
 from vidence_core.settings import Settings
 
 from .datasets import Item
@@ -21,6 +22,8 @@ class Agent:
     frames: int | None = None
     """For `uniform`, its frames. For `oracle`, its frames for each labelled span."""
     harness: Harness | None = None
+    planner: Chat | None = None
+    """A model to stand in for the one that the settings name."""
 
     def __post_init__(self) -> None:
         if self.name not in get_args(AgentName):
@@ -53,7 +56,9 @@ class Agent:
         return f"{self.name} {frames}" if (frames := self.frames_taken(settings)) else self.name
 
     def host(self, item: Item, settings: Settings) -> Host:
-        return (CoupledHost if self.name == "coupled" else Host)(item.index(settings), item.question)
+        return (CoupledHost if self.name == "coupled" else Host)(
+            item.index(settings), item.question, planner=self.planner
+        )
 
     def answer(self, host: Host, item: Item) -> Answer:
         if self.searches:

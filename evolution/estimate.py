@@ -76,10 +76,10 @@ def _rule_of_thumb(item: Item, trial: Trial) -> _Spend:
     """A search takes two looks of the usual frames, and a turn of the planner more than that."""
     settings, searches, facts = trial.settings, trial.agent.searches, probe(item.video)
     looks, turns = (min(2, settings.budget.looks), min(4, settings.budget.steps)) if searches else (1, 0)
-    frames = looks * (8 if settings.planner.base_url else 2) if searches else _one_look(item, trial)
+    frames = looks * (8 if settings.planner_writes else 2) if searches else _one_look(item, trial)
     pixels = facts.width * facts.height * min(1, _SIDE / max(1, facts.width, facts.height)) ** 2
     loads = [  # A role, its calls, the text tokens that each reads, and the tokens of its images.
-        (settings.planner, turns, 1200 if settings.planner.base_url else 150, 0),
+        (settings.planner, turns, 1200 if settings.planner_writes else 150, 0),
         (settings.inspector, looks, 600, frames * pixels / PIXELS_A_TOKEN),
         (settings.judge_in_force, trial.support + (not item.question.options), 400, 0),
     ]

@@ -52,7 +52,7 @@ class Mark:
 
     @classmethod
     def of(cls, result: Result, unit: Unit) -> Mark:
-        trust = (1 if result.right else -1) if result.verified else int(result.unanswerable and result.right)
+        trust = 1 if result.right_verdict else -1 if result.verified else 0
         answerable = not result.unanswerable
         return cls(answerable, answerable and result.right, trust, getattr(result.cost, unit), result.cost.tokens)
 

@@ -45,6 +45,11 @@ class Result(Label):
             return (self.strict_iou or 0) >= 0.5
         return self.abstained if self.unanswerable else self.correct
 
+    @property
+    def right_verdict(self) -> bool:
+        """Right, and not by a guess."""
+        return self.right and (self.verified or self.unanswerable)
+
     @cached_property
     def best_iou(self) -> float | None:
         """m: the largest IoU of an accessed span with a labelled one."""

@@ -7,12 +7,12 @@ from typer import Option
 
 from vidence_core import console
 from vidence_core.console import Json, Ray, SettingsFile, WorkerCount, progress_bar, say, show
-from vidence_core.errors import BadInput
+from vidence_core.errors import BadInput, checked
 from vidence_core.investigation import Unit
 from vidence_core.settings import load_settings
 from vidence_core.workers import Workers
 
-from .evolving.plan import EditorName, EvolvedAgent, planned
+from .evolving.plan import EditorName, EvolvedAgent, Plan
 from .gate import RuleName
 from .metrics import MEASURES, stated
 
@@ -64,7 +64,8 @@ def main(
         files = demo_splits(settings.home / "demo", settings.home)
     elif not (train and gate):
         raise BadInput("A run needs both --train and --gate. `vidence split` makes them from one file.")
-    plan = planned(
+    plan = checked(
+        Plan,
         **files,
         out=out,
         rounds=rounds if rounds is not None else 8 if train else _DEMO_ROUNDS,

@@ -10,13 +10,13 @@ from mcp import Client
 
 from evolution.dispatch import Crew
 from evolution.evolving.graph import Order, evolve_graph
-from evolution.evolving.plan import planned
+from evolution.evolving.plan import Plan
 from evolution.evolving.session import Session, opened
 from evolution.workbench.address import connected
 from evolution.workbench.editors import built_in
 from graphs.investigate.graph import investigate_graph
 from graphs.investigate.mind import Job, Mind
-from vidence_core.errors import BadInput
+from vidence_core.errors import BadInput, checked
 from vidence_core.models.roles import editor_model
 from vidence_core.roots import confined
 from vidence_core.settings import serving_settings
@@ -31,7 +31,8 @@ def _allowed(typed: str) -> Path:
 def _opening(order: Order) -> AbstractContextManager[Session]:
     if not re.fullmatch(r"[\w-]{1,64}", order.get("name", "")):
         raise BadInput("The run needs a name of letters, digits and hyphens. It names its folder.")
-    plan = planned(
+    plan = checked(
+        Plan,
         train=[_allowed(file) for file in order.get("train", [])],
         gate=_allowed(order.get("gate", "")),
         test=_allowed(order["test"]) if order.get("test") else None,

@@ -8,6 +8,7 @@ from vidence_core.settings import Settings, load_settings
 from .api import ask, ask_async, demo, frames, index, ocr, probe, search, transcript
 from .evolving import evolve, new_harness, promote
 from .measuring import compare, estimate, evaluate, split, sweep
+from .training import train
 
 __all__ = [
     "Answer",
@@ -33,5 +34,6 @@ __all__ = [
     "search",
     "split",
     "sweep",
+    "train",
     "transcript",
 ]

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from evolution.evolving.plan import planned
+from evolution.evolving.plan import Plan
 from graphs import harness as harnesses
 from graphs.harness import Harness
-from vidence_core.errors import BadInput
+from vidence_core.errors import BadInput, checked
 from vidence_core.index.video import Progress, quiet
 from vidence_core.roots import inside
 from vidence_core.settings import Settings, load_settings
@@ -32,11 +32,11 @@ def evolve(
     **plan: Any,
 ) -> Evolved:
     """Evolve the harness into the folder `out`. The further keywords are the fields of `Plan`, such as `rounds`."""
-    checked = planned(train=train, gate=gate, out=out, **plan)
+    asked = checked(Plan, train=train, gate=gate, out=out, **plan)
     from evolution.dispatch import Crew
     from evolution.evolving.start import evolve
 
-    return evolve(checked, settings or load_settings(), Crew(Workers(workers, ray), progress), tell)
+    return evolve(asked, settings or load_settings(), Crew(Workers(workers, ray), progress), tell)
 
 
 def new_harness(folder: File) -> Path:

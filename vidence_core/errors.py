@@ -1,8 +1,8 @@
 """Failures that a user can act on. Each message is one line: the cause, then the remedy."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 Crash = Literal["crashed", "ran out of time", "ran out of memory", "sent too much"]
 
@@ -68,6 +68,13 @@ class NoSandbox(VidenceError):
 def cause_of(error: BaseException) -> BaseException:
     """The error itself, out of the groups that task groups wrap it in."""
     return cause_of(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
+
+
+def checked[M: BaseModel](model: type[M], /, **options: Any) -> M:
+    try:
+        return model(**options)
+    except ValidationError as error:
+        raise BadInput(f"Bad option: {explain(error)}. Correct it.") from None
 
 
 def explain(error: ValidationError) -> str:

@@ -1,5 +1,6 @@
 """Every setting, in one model: flags, then `VIDENCE_*`, then `vidence.toml` in the working directory."""
 
+import json
 import tomllib
 from collections.abc import Sequence
 from pathlib import Path
@@ -19,6 +20,8 @@ from .errors import BadInput, explain
 from .files import read_text
 
 SETTINGS_FILE = Path("vidence.toml")
+TRAINED = "training.json"
+"""The file in which a trained planner's folder says how it was trained."""
 _EMBEDDED = "HuggingFaceTB/SmolVLM2-500M-Video-Instruct"
 _EMBEDDED_EDITOR = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 Precision = Literal["auto", "float32", "bfloat16", "float16"]
@@ -45,6 +48,7 @@ class Role(Record):
     timeout: float = Field(120, gt=0)
     retries: int = Field(6, ge=0)
     prices: Prices | None = None
+    writes: bool | None = None
 
 
 class Sandbox(Record):
@@ -93,6 +97,14 @@ class Settings(BaseSettings):
     @property
     def evidence_channels(self) -> tuple[Channel, ...]:
         return CHANNELS if self.evidence == "all" else ("picture",)
+
+    @property
+    def planner_writes(self) -> bool:
+        """Unless the role says, a model at an endpoint writes its actions, and a trained one does as it was taught."""
+        role, trained = self.planner, Path(self.planner.model).expanduser() / TRAINED
+        if role.writes is not None:
+            return role.writes
+        return bool(role.base_url) or (trained.exists() and json.loads(trained.read_bytes())["writes"])
 
     @property
     def judge_in_force(self) -> Role:

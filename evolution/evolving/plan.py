@@ -3,10 +3,9 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from vidence_core.contract import Record
-from vidence_core.errors import BadInput, explain
 
 from ..gate import Rule
 from ..limits import Limits
@@ -43,10 +42,3 @@ class Plan(Record):
         return self.model_dump(
             mode="json", include={"rule", "investigation", "unlabelled", "sample", "explore", "seed"}
         )
-
-
-def planned(**fields: Any) -> Plan:
-    try:
-        return Plan(**fields)
-    except ValidationError as error:
-        raise BadInput(f"Bad option: {explain(error)}. Correct it.") from None

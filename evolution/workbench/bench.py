@@ -71,7 +71,7 @@ class Bench:
             incumbent=archive.accepted[-1],
             rule=str(session.plan.rule),
             unit=session.plan.rule.cost,
-            planner="writes" if session.settings.planner.base_url else "chooses",
+            planner="writes" if session.settings.planner_writes else "chooses",
             budget=session.settings.budget,
             investigation=session.plan.investigation,
             train=totals(session.marks(self.before)),

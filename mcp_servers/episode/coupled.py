@@ -8,6 +8,7 @@ from vidence_core import contract
 from vidence_core.errors import BadInput
 from vidence_core.index.video import VideoIndex
 from vidence_core.inspector.evidence import Evidence, Judgement, shown
+from vidence_core.models.chat import Chat
 from vidence_core.models.roles import vision_model
 from vidence_core.question import Question
 from vidence_core.settings import Settings
@@ -19,8 +20,8 @@ from .ledger import Look
 class CoupledHost(Host):
     agent = "coupled"
 
-    def __init__(self, index: VideoIndex, question: Question):
-        super().__init__(index, question, _report)
+    def __init__(self, index: VideoIndex, question: Question, planner: Chat | None = None):
+        super().__init__(index, question, _report, planner)
         self._tools[contract.Conclude] = self._conclude
         self._concluded = False
 

@@ -16,6 +16,7 @@ from vidence_core.index.video import VideoIndex
 from vidence_core.inspector import look
 from vidence_core.inspector.evidence import Evidence, Judgement, frame_times, gather, shown, times_taken
 from vidence_core.meter import metering
+from vidence_core.models.chat import Chat
 from vidence_core.models.roles import planner_model, vision_model
 from vidence_core.paging import page
 from vidence_core.question import Question
@@ -32,7 +33,11 @@ _CROP_PIXELS = 32
 class Host:
     agent: AgentName = "sealed"
 
-    def __init__(self, index: VideoIndex, question: Question, inspector: Inspector = look.inspect):
+    def __init__(
+        self, index: VideoIndex, question: Question, inspector: Inspector = look.inspect, planner: Chat | None = None
+    ):
+        """`planner` stands in for the model that the settings name."""
+        self._stand_in = planner
         self.index, self.question, self.inspector, self.settings = index, question, inspector, index.settings
         most = self.settings.frames_per_look
         self.ledger = Ledger(budget=self.settings.budget.model_copy(update={"frames_per_look": most}))
@@ -51,6 +56,10 @@ class Host:
             contract.Describe: self._describe,
             contract.Submit: self._submit,
         }
+
+    @property
+    def _planner(self) -> Chat:
+        return self._stand_in or planner_model(self.settings)
 
     @property
     def serving(self) -> bool:
@@ -96,7 +105,7 @@ class Host:
             question=self.question.text,
             options=self.question.options,
             duration=self.index.facts.duration,
-            planner="writes" if self.settings.planner.base_url else "chooses",
+            planner="writes" if self.settings.planner_writes else "chooses",
             captions=self.settings.captions != "off",
             coupled=self.agent == "coupled",
             budget=ledger.budget,
@@ -107,18 +116,18 @@ class Host:
 
     def _write(self, request: contract.Write) -> contract.Text:
         self._allow_planning(request.system + request.prompt)
-        reply = planner_model(self.settings).write([request.prompt], system=request.system)
+        reply = self._planner.write([request.prompt], system=request.system)
         self.ledger.charge(reply.tokens)
         return contract.Text(text=reply.text)
 
     def _choose(self, request: contract.Choose) -> contract.Choice:
         self._allow_planning(request.prompt + "".join(request.choices))
-        reply = planner_model(self.settings).choose([request.prompt], request.choices)
+        reply = self._planner.choose([request.prompt], request.choices)
         self.ledger.charge(reply.tokens)
         return contract.Choice(probabilities=reply.probabilities)
 
     def _allow_planning(self, text: str) -> None:
-        if not self.settings.planner.base_url and len(text) > _EMBEDDED_CHARACTERS:
+        if not (self.settings.planner.base_url or self.settings.planner_writes) and len(text) > _EMBEDDED_CHARACTERS:
             raise BadInput(f"The embedded planner reads {_EMBEDDED_CHARACTERS:,} characters at most. Say less.")
         self.ledger.allow_call(text)
 

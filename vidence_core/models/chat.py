@@ -26,6 +26,14 @@ class Chosen:
     probabilities: list[float]
     tokens: int
 
+    @classmethod
+    def certain(cls, place: int, choices: int, tokens: int) -> Chosen:
+        return cls([float(other == place) for other in range(choices)], tokens)
+
+    def decided(self) -> Chosen:
+        """With all the probability on the likeliest choice, if there is one."""
+        return self if self.place is None else self.certain(self.place, len(self.probabilities), self.tokens)
+
     @property
     def place(self) -> int | None:
         """The likeliest choice, or None if the model preferred none."""

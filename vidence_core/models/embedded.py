@@ -4,7 +4,6 @@ import inspect
 from collections.abc import Callable
 from functools import cache, cached_property, wraps
 from importlib.metadata import version
-from pathlib import Path
 from threading import RLock
 from typing import Any, Concatenate
 
@@ -38,17 +37,17 @@ class Embedded:
 
     @cached_property
     def recipe(self) -> object:
+        """The code, libraries and weights that a result depends on."""
         wrapper: type = type(self)
-        return _recipe(wrapper, weights(self.name, self.settings.home)), placement(self.settings)
+        folder = weights(self.name, self.settings.home)
+        files = {file.name: file.stat() for file in folder.iterdir()}
+        stamps = {name: (status.st_size, status.st_mtime_ns) for name, status in files.items()}
+        return (*_code(wrapper), str(folder), stamps), placement(self.settings)
 
 
 @cache
-def _recipe(wrapper: Any, folder: Path) -> object:
-    """The code, libraries and weights that a result depends on."""
-    files = {file.name: file.stat() for file in folder.iterdir()}
-    stamps = {name: (status.st_size, status.st_mtime_ns) for name, status in files.items()}
-    libraries = [version(name) for name in ("vidence", "torch", "transformers")]
-    return inspect.getsource(wrapper), libraries, str(folder), stamps
+def _code(wrapper: Any) -> tuple[str, list[str]]:
+    return inspect.getsource(wrapper), [version(name) for name in ("vidence", "torch", "transformers")]
 
 
 def cached[M: Embedded, **P, T](

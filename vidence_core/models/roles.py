@@ -2,6 +2,7 @@
 
 from ..settings import Role, Settings
 from .chat import Chat
+from .runtime import reads_only_text
 
 
 def vision_model(settings: Settings) -> Chat:
@@ -9,7 +10,12 @@ def vision_model(settings: Settings) -> Chat:
 
 
 def planner_model(settings: Settings) -> Chat:
-    return _model("planner", settings.planner, settings)
+    role = settings.planner
+    if not role.base_url and reads_only_text(role.model, settings.home):
+        from .language import LanguageModel
+
+        return LanguageModel(role.model, settings)
+    return _model("planner", role, settings)
 
 
 def editor_model(settings: Settings) -> Chat:

@@ -1,10 +1,12 @@
 """Fetching weights, placing them on the machine, and loading each model once."""
 
+import json
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, wraps
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -50,6 +52,19 @@ def weights(name: str, home: Path, files: Sequence[str] = _FILES) -> Path:
         ) from error
     publish(finished, str(folder).encode())
     return folder
+
+
+def base_of(folder: Path) -> str | None:
+    """The model that a folder adapts, if it holds an adapter."""
+    file = folder / "adapter_config.json"
+    return json.loads(file.read_bytes())["base_model_name_or_path"] if file.exists() else None
+
+
+def reads_only_text(name: str, home: Path) -> bool:
+    folder = weights(name, home)
+    config = folder / "config.json"
+    kinds = json.loads(config.read_bytes()).get("architectures") if config.exists() else None
+    return bool(base_of(folder) or (kinds and kinds[0].endswith("ForCausalLM")))
 
 
 def placement(settings: Settings) -> tuple[str, str]:
@@ -103,7 +118,9 @@ class Tokenizer:
         texts = {role: text for role, text in (("system", system), ("user", user)) if text}
         messages = [{"role": role, "content": f"\0{role}\0"} for role in texts]
         with self._turn:
-            frame = self._inner.apply_chat_template(messages, tokenize=False, add_generation_prompt=True)
+            frame = self._inner.apply_chat_template(
+                messages, tokenize=False, add_generation_prompt=True, enable_thinking=False
+            )
         pieces = [(texts.get(piece, piece), piece not in texts) for piece in frame.split("\0")]
         return [n for text, markup in pieces for n in self(text, markup=markup, add_special_tokens=False).input_ids]
 
@@ -122,11 +139,20 @@ def generated(model: Any, max_tokens: int, **inputs: Any) -> tuple[Any, float]:
 
 def load(kind: str, name: str, settings: Settings) -> tuple[Any, Tokenizer]:
     """A transformers model whose class name ends in `kind`, and its tokenizer."""
-    return _load(kind, weights(name, settings.home), *placement(settings))
+    folder = weights(name, settings.home)
+    if not (base := base_of(folder)):
+        return _load(kind, folder, None, *placement(settings))
+    if not find_spec("peft"):
+        raise ModelError(f"{name} is an adapter, which needs the extra `train`. Run: uv sync --extra train")
+    # The time is part of what is loaded once, as more training replaces the adapter.
+    adapter = folder, (folder / "adapter_config.json").stat().st_mtime_ns
+    return _load(kind, weights(base, settings.home), adapter, *placement(settings))
 
 
 @once
-def _load(kind: str, folder: Path, device: str, precision: str) -> tuple[Any, Tokenizer]:
+def _load(
+    kind: str, folder: Path, adapter: tuple[Path, int] | None, device: str, precision: str
+) -> tuple[Any, Tokenizer]:
     import torch
     import transformers
 
@@ -135,6 +161,10 @@ def _load(kind: str, folder: Path, device: str, precision: str) -> tuple[Any, To
     try:
         model = _model(kind, folder, getattr(torch, precision))
         tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+        if adapter:
+            from peft import PeftModel
+
+            model = PeftModel.from_pretrained(model, adapter[0])
     except (OSError, ValueError) as error:
         cause = str(error).splitlines()[0]
         raise ModelError(f"Cannot load the model in {folder}: {cause} Choose another model.") from error
@@ -146,6 +176,10 @@ def _load(kind: str, folder: Path, device: str, precision: str) -> tuple[Any, To
         from .int8 import quantise
 
         quantise(model.vision_model.encoder, ("proj", "fc1"))  # The inputs of fc2 have outliers that 8 bits lose.
+    if type(model).__name__.startswith("SmolVLM") and (device, precision) == ("cpu", "bfloat16"):
+        from .attention import attend_in_blocks
+
+        attend_in_blocks(model.model.vision_model)
     return model.to(device).eval(), Tokenizer(tokenizer)
 
 

@@ -20,10 +20,10 @@ class Point:
 
 
 def chart(series: Mapping[str, Sequence[Point]], x_title: str, y_title: str, *, shares: bool = True) -> Markup:
-    """Both axes start at 0. With `shares`, the upright one runs to 100%."""
+    """Both axes hold 0. With `shares`, the upright one runs to 100%."""
     points = [point for line in series.values() for point in line]
-    x_ticks = _ticks(max((point.x for point in points), default=0))
-    y_ticks = [step / 5 for step in range(6)] if shares else _ticks(max((point.y for point in points), default=0))
+    x_ticks = _ticks([point.x for point in points], finest=1)
+    y_ticks = [step / 5 for step in range(6)] if shares else _ticks([point.y for point in points], finest=0.1)
     lines = [(name, _COLOURS[place % len(_COLOURS)], line) for place, (name, line) in enumerate(series.items())]
     titles = {"x_title": x_title, "y_title": y_title}
     return Markup(
@@ -31,8 +31,8 @@ def chart(series: Mapping[str, Sequence[Point]], x_title: str, y_title: str, *, 
     )
 
 
-def _ticks(most: float) -> list[float]:
-    most = max(most, 1)
-    unit = 10 ** max(0, math.floor(math.log10(most / 5)))
-    step = next(unit * factor for factor in (1, 2, 5, 10) if most / (unit * factor) <= 8)
-    return [float(step * place) for place in range(math.ceil(most / step) + 1)]
+def _ticks(values: Sequence[float], finest: float) -> list[float]:
+    least, most = min([0, *values]), max([1, *values])
+    unit = max(finest, 10 ** math.floor(math.log10((most - least) / 5)))
+    step = next(unit * factor for factor in (1, 2, 5, 10) if (most - least) / (unit * factor) <= 8)
+    return [float(step * place) for place in range(math.floor(least / step), math.ceil(most / step) + 1)]

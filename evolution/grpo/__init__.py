@@ -1,0 +1,1 @@
+"""Training the planner with GRPO. The inspector stays frozen."""
