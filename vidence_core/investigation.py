@@ -87,6 +87,7 @@ class Attempt(Record):
     parent: Totals | None = None
     candidate: Totals | None = None
     changes: list[Change] = []
+    passes: bool = Field(False, description="Whether the gate's rule would accept it on these few questions.")
 
 
 class Past(Record):

@@ -14,7 +14,7 @@ from ..evolving.archive import Draft
 from ..evolving.leaks import leak
 from ..evolving.session import Session
 from ..evolving.splits import sampled
-from ..gate import totals
+from ..gate import objection, totals
 from ..result import Result
 from ..summary import total
 from .queries import Query, observe
@@ -171,6 +171,7 @@ class Bench:
             parent=totals(session.marks(self.before)),
             candidate=totals(session.marks(after)),
             changes=[Change(id=id_, before=a, after=b) for id_, a, b in told if a != b],
+            passes=not objection(session.plan.rule, [session.marks(self.before)], session.marks(after)),
         )
 
     def _told(self, result: Result) -> str:

@@ -12,7 +12,7 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client
 from pydantic import SecretStr
 
-from graphs.investigate.graph import investigate_graph
+from graphs.investigate.graph import LIMITS, investigate_graph
 from graphs.investigate.mind import Declined, Job, Mind
 from mcp_servers.web import application
 from vidence_core.answer import Cost
@@ -63,7 +63,7 @@ def built_in(bench: Bench) -> None:
     graph = investigate_graph(lambda _: Client(server), Mind(_Charged(bench), settings))
     try:
         with start_blocking_portal() as portal:
-            portal.call(lambda: graph.ainvoke(Job(run="")))
+            portal.call(lambda: graph.ainvoke(Job(run=""), LIMITS))
     except (Declined, Refusal, Unusable) as error:
         why = str(error)
     finally:

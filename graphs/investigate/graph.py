@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable
 from typing import Any
 
+from langchain_core.runnables import RunnableConfig
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 
@@ -25,9 +26,9 @@ _WIRING: list[tuple[Step, list[str]]] = [
     (orient, ["think", "probe"]),
     (directed.think, ["act", "probe", END]),
     (directed.act, ["think", END]),
-    (probing.probe, ["rewrite"]),
-    (rewriting.rewrite, ["attempt", "rewrite", END]),
-    (rewriting.attempt, ["rewrite", END]),
+    (probing.probe, ["select"]),
+    (rewriting.select, ["rewrite", END]),
+    (rewriting.rewrite, ["select", END]),
 ]
 
 
@@ -48,3 +49,7 @@ def investigate_graph(connect: Connect, mind: Mind) -> CompiledStateGraph[State,
         builder.add_conditional_edges(step.__name__, lambda state: state["next"], after)
     builder.add_edge(START, "orient")
     return builder.compile(name="investigate")
+
+
+LIMITS: RunnableConfig = {"recursion_limit": 1000}
+"""The nodes end their own loops. Without this, the graph takes the limit of the one that calls it."""

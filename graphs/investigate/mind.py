@@ -26,7 +26,7 @@ class State(Job, total=False):
     call: dict[str, Any]
     diagnosis: dict[str, Any]
     discarded: list[str]
-    edit: dict[str, str]
+    statement: str
     next: str
 
 

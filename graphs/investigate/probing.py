@@ -1,6 +1,7 @@
 """The investigation of a small model, which cannot plan one: each query follows from the results before it."""
 
 from collections import defaultdict
+from collections.abc import AsyncIterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -43,10 +44,25 @@ class _Inquiry:
     def helps(self, seen: Observation) -> bool:
         return bool(seen.right and (seen.sufficient or self.case.fault != "right guess"))
 
-    async def idea(self) -> Idea | None:
+    async def ideas(self, may_query: bool) -> AsyncIterator[Idea | None]:
+        if not may_query:
+            yield _guess(self.case)
+            return
         if self.case.truth is None or self.case.fault == "costly":
-            return await self._of_cost()
-        return await (self._of_place() if self.case.reached in ("never", "seen") else self._of_look())
+            yield await self._of_cost()
+        else:
+            yield await (self._of_place() if self.case.reached in ("never", "seen") else self._of_look())
+        yield await self._of_later_looks()
+
+    async def _of_later_looks(self) -> Idea | None:
+        """Whether the first look alone would have done as well."""
+        case = self.case
+        if case.truth is None or len(case.looks) < 2 or any(look.sufficient for look in case.looks):
+            return None
+        first = await self.ask(
+            "elsewhere", "Later looks added nothing.", case.looks[0].spans, times=case.looks[0].frames
+        )
+        return SPARE_LOOKS if first.right or case.fault == "wrong guess" else None
 
     async def _of_cost(self) -> Idea | None:
         if not self.case.looks:
@@ -101,8 +117,9 @@ async def probe(state: State, hands: Hands, _: Mind) -> dict[str, Any]:
     for case in [*[case for case in cases if case not in costly][:CASES], *costly]:
         inquiry = _Inquiry(case, hands)
         with suppress(Declined):
-            if idea := await inquiry.idea() if overview.investigation else _guess(case):
-                support[idea].append([seen.number for seen in inquiry.made])
+            async for idea in inquiry.ideas(overview.investigation):
+                if idea:
+                    support[idea].append([seen.number for seen in inquiry.made])
 
     def rank(idea: Idea) -> tuple[int, int]:
         return sum(idea[1] in past.summary for past in overview.history if past.outcome != "accepted"), -len(
@@ -112,7 +129,7 @@ async def probe(state: State, hands: Hands, _: Mind) -> dict[str, Any]:
     finding, hypothesis = best = min(support, key=rank, default=UNRESOLVED)
     diagnosis = {"finding": finding, "hypothesis": hypothesis, "observations": [n for ns in support[best] for n in ns]}
     await hands.call("diagnose", **diagnosis)
-    return {"diagnosis": diagnosis, "next": "rewrite"}
+    return {"diagnosis": diagnosis, "next": "select"}
 
 
 def _guess(case: Case) -> Idea:

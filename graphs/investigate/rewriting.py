@@ -1,6 +1,7 @@
 """The edit of a small model: for one diagnosis, it writes anew the statement that bears on it most."""
 
 import asyncio
+from dataclasses import dataclass, field
 from typing import Any
 
 from langgraph.graph import END
@@ -26,49 +27,81 @@ Change: Quiet sounds get through. Raise the floor.
 New line: FLOOR = -6"""
 
 
-async def rewrite(state: State, hands: Hands, mind: Mind) -> dict[str, Any]:
+@dataclass
+class _Ladder:
+    """Ever bolder versions of a statement. A small model takes timid steps, so each rewrites the one before it."""
+
+    statement: Statement
+    source: str
+    hypothesis: str
+    mind: Mind
+    rungs: list[tuple[str, str]] = field(default_factory=list)
+    """Each line, and the file with it in place."""
+
+    async def climb(self, height: int) -> int:
+        """How high it gets, up to `height`."""
+        while len(self.rungs) < (height if self.statement.constant else 1):
+            line = self.rungs[-1][0] if self.rungs else self.statement.text
+            rung = self.statement.replaced(self.source, await asyncio.to_thread(self._rewritten, line))
+            if not rung or rung in self.rungs:
+                break
+            self.rungs.append(rung)
+        return min(height, len(self.rungs))
+
+    def _rewritten(self, line: str) -> str:
+        prompt = f"{_EXAMPLES}\n\nLine: {line}\nChange: {self.hypothesis}\nNew line:"
+        system = f"{_SYSTEM}\n{self.statement.context.replace(self.statement.text, line)}"
+        return self.mind.model.write([prompt], system=system, max_tokens=12 + len(line) // 3).text.replace(
+            "New line:", ""
+        )
+
+
+async def select(state: State, hands: Hands, _: Mind) -> dict[str, Any]:
     hypothesis, discarded = state["diagnosis"]["hypothesis"], state["discarded"]
     # A failed round's summary names each statement that was tried for its hypothesis.
     past = " ".join(
         p["summary"] for p in state["overview"]["history"] if p["outcome"] != "accepted" and hypothesis in p["summary"]
     )
-    ranked = nearest(hypothesis.partition(". ")[2], state["files"])
-    chosen = next((held for held in ranked if held.name not in discarded and held.name not in past), None)
-    if not chosen or len(discarded) >= REWRITES:
-        return await _given_up(state, hands)
-    reply = await asyncio.to_thread(_rewritten, chosen, hypothesis, mind)
-    update = {"discarded": [*discarded, chosen.name]}
-    if not (replaced := chosen.replaced(state["files"][chosen.path], reply)):
-        return update | {"next": "rewrite"}
-    summary = f"{hypothesis} In {chosen.name} becomes `{replaced[0]}`."
-    return update | {"edit": {"path": chosen.path, "text": replaced[1], "summary": summary}, "next": "attempt"}
-
-
-def _rewritten(chosen: Statement, hypothesis: str, mind: Mind) -> str:
-    prompt = f"{_EXAMPLES}\n\nLine: {chosen.text}\nChange: {hypothesis}\nNew line:"
-    reply = mind.model.write([prompt], system=f"{_SYSTEM}\n{chosen.context}", max_tokens=12 + len(chosen.text) // 3)
-    return reply.text.replace("New line:", "")
-
-
-async def attempt(state: State, hands: Hands, _: Mind) -> dict[str, Any]:
-    edit = state["edit"]
-    await hands.call("write_file", path=edit["path"], text=edit["text"])
-    if _promising(Attempt.model_validate(await hands.call("try_candidate"))):
-        await hands.call("submit", summary=edit["summary"][:2000])
+    chosen = next((held for held in _ranked(state) if held.name not in discarded and held.name not in past), None)
+    if not chosen or len(discarded) >= REWRITES or not await _tries_left(hands):
+        reason = f"{hypothesis} No rewrite helped on train: {'; '.join(discarded)}."
+        await hands.call("give_up", reason=reason[:2000])
         return {"next": END}
-    if not (await hands.call("overview"))["tries_left"]:
-        return await _given_up(state, hands)
-    await hands.call("revert")
-    return {"next": "rewrite"}
+    return {"statement": chosen.name, "discarded": [*discarded, chosen.name], "next": "rewrite"}
 
 
-def _promising(tried: Attempt) -> bool:
-    """It ran, did something else, and lost at most a question. A few train questions can show no more than that."""
-    before, after = tried.parent, tried.candidate
-    return bool(before and after and tried.changes and after.right >= before.right - 1)
-
-
-async def _given_up(state: State, hands: Hands) -> dict[str, Any]:
-    reason = f"{state['diagnosis']['hypothesis']} No rewrite helped on train: {'; '.join(state['discarded'])}."
-    await hands.call("give_up", reason=reason[:2000])
+async def rewrite(state: State, hands: Hands, mind: Mind) -> dict[str, Any]:
+    """Go twice as far while that does no harm and is not yet enough, and halfway back when it harms."""
+    chosen = next(held for held in _ranked(state) if held.name == state["statement"])
+    ladder = _Ladder(chosen, state["files"][chosen.path], state["diagnosis"]["hypothesis"], mind)
+    safe, harmful, best, height = 0, 0, 0, await ladder.climb(1)
+    while height > safe and await _tries_left(hands):
+        await hands.call("write_file", path=chosen.path, text=ladder.rungs[height - 1][1])
+        tried = Attempt.model_validate(await hands.call("try_candidate"))
+        if _harmless(tried):
+            safe, best = height, height if tried.changes else best
+            if tried.passes:
+                break
+        else:
+            harmful = height
+        height = (safe + harmful) // 2 if harmful else await ladder.climb(2 * height + 1)
+    if not best:
+        await hands.call("revert")
+        return {"next": "select"}
+    line, text = ladder.rungs[best - 1]
+    await hands.call("write_file", path=chosen.path, text=text)
+    await hands.call("submit", summary=f"{ladder.hypothesis} In {chosen.name} becomes `{line}`."[:2000])
     return {"next": END}
+
+
+def _ranked(state: State) -> list[Statement]:
+    return nearest(state["diagnosis"]["hypothesis"].partition(". ")[2], state["files"])
+
+
+async def _tries_left(hands: Hands) -> bool:
+    return bool((await hands.call("overview"))["tries_left"])
+
+
+def _harmless(tried: Attempt) -> bool:
+    """It ran, and lost at most a question. A few train questions can show no more than that."""
+    return bool(tried.parent and tried.candidate and tried.candidate.right >= tried.parent.right - 1)

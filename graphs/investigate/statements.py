@@ -17,6 +17,7 @@ class Statement:
     text: str
     context: str
     """Its function or, for a constant, the lines that use it."""
+    constant: bool = False
 
     @property
     def name(self) -> str:
@@ -54,7 +55,7 @@ def _statements(files: Mapping[str, str]) -> Iterator[Statement]:
             if isinstance(top, ast.Assign) and top.lineno == top.end_lineno:
                 word = re.compile(rf"\b{re.escape(ast.unparse(top.targets[0]))}\b")
                 uses = dict.fromkeys(row.strip() for row in rows if word.search(row))
-                yield Statement(path, top.lineno - 1, rows[top.lineno - 1].strip(), "\n".join(uses))
+                yield Statement(path, top.lineno - 1, rows[top.lineno - 1].strip(), "\n".join(uses), constant=True)
             elif isinstance(top, ast.FunctionDef | ast.AsyncFunctionDef):
                 function = "\n".join(rows[top.lineno - 1 : top.end_lineno])
                 for node in ast.walk(top):

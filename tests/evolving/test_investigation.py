@@ -1,4 +1,5 @@
 import json
+import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
@@ -45,6 +46,23 @@ def test_a_weak_editor_rewrites_one_statement_for_a_costly_success(world, ask, e
     assert (held["outcome"], held["diagnosis"]["finding"]) == ("accepted", "unused")
     assert "-FRAMES = 4\n+FRAMES = 1" in held["diff"]
     assert bool(held["observations"]) == investigation
+
+
+def test_a_timid_editor_goes_on_until_the_saving_is_enough(world, ask, editor, rounds):
+    def one_fewer(request):
+        lines = re.findall(r"Line: FRAMES = (\d+)", text_of(request))
+        return f"FRAMES = {int(lines[-1]) - 1}" if lines else "A"
+
+    editor.script = one_fewer
+    ask("train", *["needs 2 at 0"] * 2)
+    vidence.evolve(**world, rounds=1, rule={"beta": 0.5})
+    (held,) = rounds()
+    assert [(tried["candidate"]["cost"], tried["passes"]) for tried in held["attempts"]] == [
+        (3, False),
+        (1, False),
+        (2, True),
+    ]
+    assert (held["outcome"], "+FRAMES = 2" in held["diff"]) == ("accepted", True)
 
 
 def test_a_rejected_idea_is_not_tried_again(world, ask, editor, rounds):
