@@ -1,7 +1,6 @@
 """The edit of a small model: for one diagnosis, it writes anew the statement that bears on it most."""
 
 import asyncio
-from dataclasses import dataclass, field
 from typing import Any
 
 from langgraph.graph import END
@@ -27,35 +26,6 @@ Change: Quiet sounds get through. Raise the floor.
 New line: FLOOR = -6"""
 
 
-@dataclass
-class _Ladder:
-    """Ever bolder versions of a statement. A small model takes timid steps, so each rewrites the one before it."""
-
-    statement: Statement
-    source: str
-    hypothesis: str
-    mind: Mind
-    rungs: list[tuple[str, str]] = field(default_factory=list)
-    """Each line, and the file with it in place."""
-
-    async def climb(self, height: int) -> int:
-        """How high it gets, up to `height`."""
-        while len(self.rungs) < (height if self.statement.constant else 1):
-            line = self.rungs[-1][0] if self.rungs else self.statement.text
-            rung = self.statement.replaced(self.source, await asyncio.to_thread(self._rewritten, line))
-            if not rung or rung in self.rungs:
-                break
-            self.rungs.append(rung)
-        return min(height, len(self.rungs))
-
-    def _rewritten(self, line: str) -> str:
-        prompt = f"{_EXAMPLES}\n\nLine: {line}\nChange: {self.hypothesis}\nNew line:"
-        system = f"{_SYSTEM}\n{self.statement.context.replace(self.statement.text, line)}"
-        return self.mind.model.write([prompt], system=system, max_tokens=12 + len(line) // 3).text.replace(
-            "New line:", ""
-        )
-
-
 async def select(state: State, hands: Hands, _: Mind) -> dict[str, Any]:
     hypothesis, discarded = state["diagnosis"]["hypothesis"], state["discarded"]
     # A failed round's summary names each statement that was tried for its hypothesis.
@@ -71,27 +41,35 @@ async def select(state: State, hands: Hands, _: Mind) -> dict[str, Any]:
 
 
 async def rewrite(state: State, hands: Hands, mind: Mind) -> dict[str, Any]:
-    """Go twice as far while that does no harm and is not yet enough, and halfway back when it harms."""
     chosen = next(held for held in _ranked(state) if held.name == state["statement"])
-    ladder = _Ladder(chosen, state["files"][chosen.path], state["diagnosis"]["hypothesis"], mind)
-    safe, harmful, best, height = 0, 0, 0, await ladder.climb(1)
-    while height > safe and await _tries_left(hands):
-        await hands.call("write_file", path=chosen.path, text=ladder.rungs[height - 1][1])
-        tried = Attempt.model_validate(await hands.call("try_candidate"))
-        if _harmless(tried):
-            safe, best = height, height if tried.changes else best
-            if tried.passes:
-                break
-        else:
-            harmful = height
-        height = (safe + harmful) // 2 if harmful else await ladder.climb(2 * height + 1)
-    if not best:
+    hypothesis, source = state["diagnosis"]["hypothesis"], state["files"][chosen.path]
+    prompt = f"{_EXAMPLES}\n\nLine: {chosen.text}\nChange: {hypothesis}\nNew line:"
+    reply = await asyncio.to_thread(
+        mind.model.write, [prompt], system=f"{_SYSTEM}\n{chosen.context}", max_tokens=12 + len(chosen.text) // 3
+    )
+    first = chosen.sound_line(source, reply.text.replace("New line:", ""))
+    if not (line := first and await _far_enough(chosen, chosen.steps(first), source, hands)):
         await hands.call("revert")
         return {"next": "select"}
-    line, text = ladder.rungs[best - 1]
-    await hands.call("write_file", path=chosen.path, text=text)
-    await hands.call("submit", summary=f"{ladder.hypothesis} In {chosen.name} becomes `{line}`."[:2000])
+    await hands.call("write_file", path=chosen.path, text=chosen.replaced(source, line))
+    await hands.call("submit", summary=f"{hypothesis} In {chosen.name} becomes `{line}`."[:2000])
     return {"next": END}
+
+
+async def _far_enough(chosen: Statement, lines: list[str], source: str, hands: Hands) -> str | None:
+    """Go twice as far while that does no harm and is not yet enough, and halfway back when it harms."""
+    best, safe, harmful, count = None, 0, 0, 1
+    while count > safe and await _tries_left(hands):
+        await hands.call("write_file", path=chosen.path, text=chosen.replaced(source, lines[count - 1]))
+        tried = Attempt.model_validate(await hands.call("try_candidate"))
+        if not _harmless(tried):
+            harmful = count
+        elif tried.passes:
+            return lines[count - 1]
+        else:
+            safe, best = count, lines[count - 1] if tried.changes else best
+        count = (safe + harmful) // 2 if harmful else min(len(lines), 2 * count + 1)
+    return best
 
 
 def _ranked(state: State) -> list[Statement]:

@@ -1,5 +1,4 @@
 import json
-import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
@@ -49,11 +48,7 @@ def test_a_weak_editor_rewrites_one_statement_for_a_costly_success(world, ask, e
 
 
 def test_a_timid_editor_goes_on_until_the_saving_is_enough(world, ask, editor, rounds):
-    def one_fewer(request):
-        lines = re.findall(r"Line: FRAMES = (\d+)", text_of(request))
-        return f"FRAMES = {int(lines[-1]) - 1}" if lines else "A"
-
-    editor.script = one_fewer
+    editor.script = lambda request: "FRAMES = 3" if "New line:" in text_of(request) else "A"
     ask("train", *["needs 2 at 0"] * 2)
     vidence.evolve(**world, rounds=1, rule={"beta": 0.5})
     (held,) = rounds()
