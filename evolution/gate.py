@@ -33,8 +33,8 @@ class Rule(Record):
             f"{self.cost}, or else at most {1 - self.beta:g} times its {self.cost} with at most {self.epsilon} fewer."
         )
         guards = (
-            f" Right answers and trust must stay within {self.epsilon} of the best accepted so far, and tokens within "
-            f"{self.tokens:g} times the first harness's."
+            f" Right answers and trust (right verdicts less wrong verified answers) must stay within {self.epsilon} of "
+            f"the best accepted so far, and tokens within {self.tokens:g} times the first harness's."
         )
         sure = " The gain or the saving must be significant." if self.name == "significant" else ""
         return stated if self.name == "paper" else stated + guards + sure

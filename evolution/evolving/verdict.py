@@ -45,9 +45,9 @@ def judged(session: Session, draft: Draft) -> Round:
         return finished(outcome="rejected", reason=f"It {crash} on a gate question.")
     new, incumbent = marks(held), session.held(archive.harness(archive.accepted[-1]), "gate")
     gain = _gain(old, new, len(held), sum(incumbent[item.id].cost.seconds for item in items if item.id not in asked))
-    if len(held) < len(items):
-        return finished(outcome="rejected", reason="No outcome of the remaining questions could pass.", gain=gain)
     reason = objection(rule, accepted, new)
+    if len(held) < len(items):
+        return finished(outcome="rejected", reason=f"{reason} No remaining question could change that.", gain=gain)
     outcome = "rejected" if reason else "accepted"
     return finished(outcome=outcome, reason=reason or "It passed the gate.", gate=totals(new), gain=gain)
 

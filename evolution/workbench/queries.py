@@ -33,6 +33,7 @@ class Query:
     channels: tuple[Channel, ...] = CHANNELS
     prompt: str = ""
     generous: bool = False
+    size: int = 768
 
 
 def observe(number: int, query: Query, item: Item, before: Result, trial: Trial) -> tuple[Observation, Cost]:
@@ -72,7 +73,7 @@ def _requests(query: Query, item: Item, before: Result) -> list[contract.Request
     spans = query.spans or (deciding if query.kind == "resample" else item.spans)
     if not spans:
         raise BadInput(f"There is no {'look' if query.kind == 'resample' else 'labelled span'} to go by. Give `spans`.")
-    view = View(spans=spans, count=query.frames, times=query.times, crop=query.crop)
+    view = View(spans=spans, count=query.frames, times=query.times, size=query.size, crop=query.crop)
     requests: list[contract.Request]  # type: ignore[type-arg]
     if query.kind == "transcript":
         requests = [contract.ReadSpeech(span=span) for span in spans]

@@ -117,16 +117,16 @@ class Workbench:
         channels: list[Channel] | None = None,
         prompt: str = "",
         generous: bool = False,
+        size: int = 768,
     ) -> Reply[Observation]:
-        """Go back to the video. `resample` hands the inspector the deciding spans with other `frames`, `times`, `crop`
-        or `channels`, and `elsewhere` hands it other spans. `transcript` and `screen_text` read. `ask` gives the vision
-        model a `prompt`, which may name no answer. These go to the labelled spans unless given `spans`. `rerun` runs
-        the parent again, on twice the budget if `generous`."""
+        """Go back to the video. `resample` hands the inspector the deciding spans with other `frames`, `times`, `size`,
+        `crop` or `channels`. `elsewhere` hands it other spans, `transcript` and `screen_text` read, and `ask` gives the
+        vision model a `prompt`, which may name no answer: these four go to the labelled spans unless given `spans`.
+        `rerun` runs the parent again, on twice the budget if `generous`."""
         with self._at_work() as bench:
             where = [Span(start=start, end=end) for start, end in spans or []]
-            query = Query(
-                kind, explanation, where, frames, times or [], crop, tuple(channels or CHANNELS), prompt, generous
-            )
+            wanted = tuple(channels or CHANNELS)
+            query = Query(kind, explanation, where, frames, times or [], crop, wanted, prompt, generous, size)
             return Reply(bench.investigate(question, query))
 
     def diagnose(
