@@ -16,7 +16,7 @@ from .item import Item, Task, labelled_span
 from .labels import spans_in, truth_among
 from .records import Row
 
-_OPTION_COLUMN = re.compile(r"(?:option|choice)[ _]?(?:[a-z]|\d+)|[a-z]")
+_OPTION_COLUMN = re.compile(r"(?:option|choice)[ _]?([a-z]|\d+)|([a-z])")
 
 
 class _Fields(BaseModel, coerce_numbers_to_str=True):
@@ -98,10 +98,8 @@ def _from_cells(cells: dict[str, Any]) -> dict[str, Any]:
                 raise BadInput(f"The {name} are not a JSON list. Correct them, or part them by |.") from None
     if isinstance(held.get("options"), str):
         held["options"] = [option.strip() for option in held["options"].split("|")]
-    columns = [cell for name, cell in cells.items() if _OPTION_COLUMN.fullmatch(name)]
-    while columns and not columns[-1]:
-        columns.pop()
-    held.setdefault("options", columns)
+    if "options" not in held:
+        held["options"] = _option_columns(cells)
     if "start" in held or "end" in held:
         held.setdefault("spans", f"{held.get('start')}-{held.get('end')}")
     if held.get("answer", "").casefold() == "null":
@@ -109,6 +107,19 @@ def _from_cells(cells: dict[str, Any]) -> dict[str, Any]:
     elif held.get("answer") == "" and held.get("task", "answer") != "answer":
         del held["answer"]
     return held
+
+
+def _option_columns(cells: dict[str, str]) -> list[str]:
+    """In the order of their letters or numbers, wherever they stand, since an answer may name one by its letter."""
+    labels = {name: found[1] or found[2] for name in cells if (found := _OPTION_COLUMN.fullmatch(name))}
+    places = {name: int(label) if label.isdigit() else ord(label) - ord("a") + 1 for name, label in labels.items()}
+    names = sorted(places, key=places.__getitem__)
+    if sorted(places.values()) not in (list(range(len(names))), list(range(1, len(names) + 1))):
+        raise BadInput(f"The option columns ({', '.join(names)}) have a gap. Name them A, B, C, and others otherwise.")
+    columns = [cells[name] for name in names]
+    while columns and not columns[-1]:
+        columns.pop()
+    return columns
 
 
 def _under(folder: Path, typed: str) -> Path:

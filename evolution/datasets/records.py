@@ -14,6 +14,7 @@ from vidence_core.errors import BadInput
 from vidence_core.files import read_text
 
 _BETWEEN = re.compile(r"[\s,]*")
+_HEADER = re.compile(r'^(?=.*\bvideo)(?:.*[,;\t])?[ "]*question[ "]*(?:[,;\t]|$)', re.IGNORECASE | re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -81,8 +82,9 @@ def _array(path: Path, text: str) -> Iterator[Row]:
 
 
 def _table(path: Path, text: str) -> Iterator[Row]:
-    """Spreadsheets part their cells by comma, semicolon or tab. The header shows which."""
-    text = re.sub(r"\Asep=.\n", "\n", text)
+    """Spreadsheets part their cells by comma, semicolon or tab. The header shows which, and a title may stand above."""
+    above = found.start() if (found := _HEADER.search(text)) else 0
+    text = re.sub(r"\Asep=.\n", "\n", "\n" * text.count("\n", 0, above) + text[above:])
     header = next((line for line in text.split("\n") if line.strip(",;\t ")), "")
     reader = csv.reader(io.StringIO(text), delimiter=max(",;\t", key=header.count), skipinitialspace=True, strict=True)
     names: list[str] = []

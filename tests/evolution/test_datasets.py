@@ -25,6 +25,7 @@ def pairs(spans):
         ("q.jsonl", f"\r\n{ROW}\r\n\r\n"),
         ("q.json", f"[\r\n{ROW}\r\n]"),
         ("q.csv", "video,question,options,answer\r\nclip.mp4,Où est le café ?,Ici | Là,Là\r\n,,,\r\n"),
+        ("q.csv", "My questions, week 1\n\nB,A,answer,question,video\nLà,Ici,B,Où est le café ?,clip.mp4\n"),
         ("q.CSV", "sep=;\r\nVideo;Question ;A;B;C;Answer;\r\nclip.mp4;Où est le café ?;Ici;Là;;b;\r\n"),
         ("q.txt", 'video\tquestion\toptions\tanswer\r\n.\\clip.mp4\tOù est le café ?\t"[""Ici"", ""Là""]"\t(B)\r\n'),
     ],
@@ -56,6 +57,7 @@ def test_a_spreadsheet_gives_spans_and_unanswerable_questions(clip, tmp_path):
         ("q.csv", 'video,question,answer\nclip.mp4,"Two\nlines",x\nclip.mp4,Who?,', "line 4: The answer is empty"),
         ("q.csv", "video,question,answer\nclip.mp4,Red, or blue?,Red", "line 2: It has more cells"),
         ("q.csv", 'video,question,answer\nclip.mp4,"Who?,Al', "line 2: A quotation mark"),
+        ("q.csv", "video,question,A,C,answer\nclip.mp4,Who?,Al,Bo,B", r"columns \(a, c\) have a gap"),
         ("q.xlsx", "PK", "Save the sheet as CSV"),
     ],
 )
