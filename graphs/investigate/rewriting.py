@@ -81,5 +81,6 @@ async def _tries_left(hands: Hands) -> bool:
 
 
 def _harmless(tried: Attempt) -> bool:
-    """It ran, and lost at most a question. A few train questions can show no more than that."""
-    return bool(tried.parent and tried.candidate and tried.candidate.right >= tried.parent.right - 1)
+    """It ran, and lost at most an answer and a verdict. A few train questions can show no more than that."""
+    before, after = tried.parent, tried.candidate
+    return bool(before and after and after.right >= before.right - 1 and after.trust >= before.trust - 1)
