@@ -13,6 +13,7 @@ class Search(BaseModel):
     action: Literal["retrieve"] = "retrieve"
     queries: list[str]
     channels: list[Channel] = list(CHANNELS)
+    top: int = 5
 
 
 class Read(BaseModel):
@@ -39,6 +40,7 @@ class Submit(BaseModel):
     frames: int = 8
     times: list[float] = []
     crop: Box | None = None
+    channels: list[Channel] = list(CHANNELS)
 
 
 class Stop(BaseModel):

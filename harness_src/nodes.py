@@ -14,8 +14,6 @@ from . import actions, planner
 from .state import Note, State
 from .tools import Refused, Tools
 
-HITS = 5
-
 
 async def orient(state: State, runtime: Runtime[Tools]) -> State:
     return {"brief": await runtime.context.call(contract.GetBrief())}
@@ -45,11 +43,12 @@ def _noting_refusals(act: Callable[[Any, State, Tools], Awaitable[State]]) -> An
 
 @_noting_refusals
 async def search(action: actions.Search, state: State, tools: Tools) -> State:
-    captions = state["brief"].captions
-    request = contract.Retrieve(queries=action.queries, channels=action.channels, top=HITS, caption_filter=captions)
+    request = contract.Retrieve(
+        queries=action.queries, channels=action.channels, top=action.top, caption_filter=state["brief"].captions
+    )
     hits = (await tools.call(request)).hits
     rows = [f"{_row(hit, hit.text[:200])} ({hit.channel} at {hit.time:.1f}, score {hit.score:.1f})" for hit in hits]
-    return {**_noted(state, "\n".join(rows) or "No hits."), "hits": hits}
+    return {"notes": [Note(action, "\n".join(rows) or "No hits.", hits)]}
 
 
 @_noting_refusals
@@ -69,7 +68,7 @@ async def observe(action: actions.Read | actions.Describe | actions.Overview, st
 @_noting_refusals
 async def submit(action: actions.Submit, state: State, tools: Tools) -> State:
     view = View(spans=_spans(action.spans), count=action.frames, times=action.times, crop=action.crop)
-    verdict = await tools.call(contract.Submit(view=view))
+    verdict = await tools.call(contract.Submit(view=view, channels=action.channels))
     rating = "" if state["brief"].coupled else f"Confidence {verdict.confidence:.2f}. "
     return _noted(state, rating + verdict.feedback)
 

@@ -28,7 +28,7 @@ each thing that you need to find. A score above 0 is a likely match; below -3, a
   The same, with frames spread over the whole video. Use it when the question is about the whole, or search fails.
 {"reason": "...", "action": "submit", "spans": [[start, end]], "frames": 8}
   Hand spans to the inspector. You may add "times" to pick the frames, and "crop": {"left": 0.5, "top": 0, "right": 1, \
-"bottom": 0.5} to enlarge a detail.
+"bottom": 0.5} to enlarge a detail. For a question only about what is said, "channels": ["speech"] costs no frames.
 {"reason": "...", "action": "stop"}
   End the search. Do not give up while a lead is left.
 

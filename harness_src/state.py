@@ -1,6 +1,7 @@
 """What the harness knows during an episode."""
 
 import operator
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, TypedDict
 
@@ -15,10 +16,10 @@ class Note:
 
     action: Action
     result: str
+    hits: Sequence[Hit] = ()  # What a search found.
 
 
 class State(TypedDict, total=False):
     brief: Brief
     action: Action
     notes: Annotated[list[Note], operator.add]
-    hits: Annotated[list[Hit], operator.add]

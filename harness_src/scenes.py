@@ -1,0 +1,30 @@
+"""Options that are scenes of the video. The inspector can recognise a scene, but cannot put scenes in order."""
+
+from itertools import pairwise
+
+from vidence_core.contract import Brief, Hit
+
+from .actions import Search
+from .state import State
+
+
+def search(brief: Brief) -> Search:
+    """The best match in the picture for each option."""
+    return Search(queries=brief.options, channels=["picture"], top=1)
+
+
+def found(state: State) -> list[Hit]:
+    """The options' scenes in order of time, or none unless they are likely matches at separate places."""
+    hits = [hit for note in state["notes"] if note.action == search(state["brief"]) for hit in note.hits]
+    scenes = sorted(hits, key=lambda hit: hit.time)
+    separate = all(earlier.end < later.time for earlier, later in pairwise(scenes))
+    return scenes if len(scenes) > 1 and separate and sum(hit.score for hit in scenes) > 0.5 * len(scenes) else []
+
+
+def around(anchor: Hit, scenes: list[Hit]) -> dict[str, Hit]:
+    """The nearest scene on each side of the anchor, or none if the anchor is itself one of the scenes."""
+    if any(hit.start <= anchor.time <= hit.end for hit in scenes):
+        return {}
+    before = [hit for hit in scenes if hit.time < anchor.time][-1:]
+    after = [hit for hit in scenes if hit.time > anchor.time][:1]
+    return {"right before it": hit for hit in before} | {"right after it": hit for hit in after}
