@@ -25,6 +25,8 @@ def around(anchor: Hit, scenes: list[Hit]) -> dict[str, Hit]:
     """The nearest scene on each side of the anchor, or none if the anchor is itself one of the scenes."""
     if any(hit.start <= anchor.time <= hit.end for hit in scenes):
         return {}
-    before = [hit for hit in scenes if hit.time < anchor.time][-1:]
-    after = [hit for hit in scenes if hit.time > anchor.time][:1]
-    return {"right before it": hit for hit in before} | {"right after it": hit for hit in after}
+    sides = {
+        "right before it": [hit for hit in reversed(scenes) if hit.time < anchor.time],
+        "right after it": [hit for hit in scenes if hit.time > anchor.time],
+    }
+    return {place: side[0] for place, side in sides.items() if side}

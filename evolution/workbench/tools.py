@@ -44,6 +44,7 @@ class Workbench:
         self._bench: Bench | None = None
         self._changed, self._over = Condition(), False
         self._rounds = self._edits = 0
+        self._last = ""
 
     def server(self, settings: Settings, patience: float) -> MCPServer:
         tools: list[Tool] = [
@@ -70,6 +71,8 @@ class Workbench:
     def put(self, bench: Bench | None) -> None:
         """The next round's bench, or None when the run is over."""
         with self._changed:
+            if self._bench and not bench and (rounds := self._bench.session.archive.rounds):
+                self._last = f" Round {rounds[-1].round} was {rounds[-1].outcome}. {rounds[-1].reason}"
             self._bench, self._over = bench, bench is None
             self._rounds += 1
             self._changed.notify_all()
@@ -77,7 +80,8 @@ class Workbench:
     @contextmanager
     def _at_work(self) -> Iterator[Bench]:
         if not (bench := self._bench):
-            raise BadInput("The run is over." if self._over else "No round has begun. Call `overview` to wait for one.")
+            waiting = "No round has begun. Call `overview` to wait for one."
+            raise BadInput(f"The run is over.{self._last}" if self._over else waiting)
         with bench.working():
             try:
                 yield bench
@@ -110,7 +114,7 @@ class Workbench:
         question: Id,
         kind: QueryKind,
         explanation: Annotated[Words, Field(description="The explanation that this query tests.")],
-        spans: list[tuple[float, float]] | None = None,
+        spans: list[Span | tuple[float, float]] | None = None,
         frames: int = 4,
         times: list[float] | None = None,
         crop: Box | None = None,
@@ -124,7 +128,7 @@ class Workbench:
         vision model a `prompt`, which may name no answer: these four go to the labelled spans unless given `spans`.
         `rerun` runs the parent again, on twice the budget if `generous`."""
         with self._at_work() as bench:
-            where = [Span(start=start, end=end) for start, end in spans or []]
+            where = [held if isinstance(held, Span) else Span(start=held[0], end=held[1]) for held in spans or []]
             wanted = tuple(channels or CHANNELS)
             query = Query(kind, explanation, where, frames, times or [], crop, wanted, prompt, generous, size)
             return Reply(bench.investigate(question, query))

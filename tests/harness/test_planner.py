@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 import vidence
-from harness_src import actions
+from harness_src import actions, scenes
 from harness_src.planner import chosen
 from harness_src.state import Note
 from tests.support.endpoint import text_of
@@ -22,15 +22,35 @@ class Preferring:
         return Choice(probabilities=[float(self.word in choice) for choice in request.choices])
 
 
+def hit(start, score=0, text=""):
+    return Hit(
+        start=start, end=start + 8, time=start + 4, score=score, channel="speech" if text else "picture", text=text
+    )
+
+
+def choice(word, hits, options=(), shown=()):
+    """The action after a search that gave `hits`, and one for the options that gave `shown`."""
+    left = {"steps_left": 6, "looks_left": 3, "frames_left": 9}
+    brief = Brief(
+        question="?", options=options, duration=99, planner="chooses", captions=False, budget=Budget(), **left
+    )
+    notes = [Note(actions.Search(queries=["?"]), "", hits), Note(scenes.search(brief), "", shown)]
+    return asyncio.run(chosen({"brief": brief, "notes": notes}, Preferring(word)))
+
+
 @pytest.mark.parametrize(("word", "start"), [("oak", 10), ("iron", 50)])
 def test_a_small_planners_choice_decides_between_leads(word, start):
-    left = {"steps_left": 7, "looks_left": 3, "frames_left": 9}
-    brief = Brief(question="?", options=[], duration=99, planner="chooses", captions=False, budget=Budget(), **left)
-    hits = [
-        Hit(start=t, end=t + 8, time=t + 4, score=0, channel="speech", text=w) for t, w in [(10, "oak"), (50, "iron")]
-    ]
-    state = {"brief": brief, "hits": hits, "notes": [Note(actions.Search(queries=["?"]), "")]}
-    assert asyncio.run(chosen(state, Preferring(word))).spans == [(start, start + 8)]
+    assert choice(word, [hit(10, text="oak"), hit(50, text="iron")]).spans == [(start, start + 8)]
+
+
+@pytest.mark.parametrize(("word", "times"), [("first", [4]), ("last", [84]), ("before", [24, 44]), ("after", [44, 64])])
+def test_its_choice_picks_an_options_scene_by_its_place_in_time(word, times):
+    shown = [hit(start, score=2) for start in (60, 0, 80, 20)]
+    assert choice(word, [hit(40, score=0.8)], list("abcd"), shown).times == times
+
+
+def test_speech_that_states_an_option_can_be_inspected_with_no_frame():
+    assert choice("Listen", [hit(10, 2, "The stairs are larch.")], ["Larch", "Maple"]).channels == ["speech"]
 
 
 def test_a_malformed_action_is_repaired(talk, scripted, planner, inspector):
