@@ -29,7 +29,7 @@ def subtitle(video, text):
         ("a boat with yellow sails", 4, "picture"),
         ("a red hot air balloon", 7, "picture"),
         ("why was the staircase rebuilt in wood?", 6, "speech"),
-        ("Wer hat den Turm gebaut?", 1, "speech"),
+        ("Warum wurde die Treppe aus Eiche gebaut?", 6, "speech"),
         ("屋顶最严重的损坏是什么造成的？", 3, "speech"),
         ("GULL-4827", 8, "screen"),
         ("31500", 5, "screen"),
