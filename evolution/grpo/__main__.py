@@ -1,5 +1,6 @@
 """`python -m evolution.grpo`: train a planner on your own questions."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -49,7 +50,8 @@ def main(
     with progress_bar("Indexing") as indexing, progress_bar("Questions") as progress:
         crew = Crew(Workers(workers), progress, indexing)
         trained = start.train(course, settings, crew, lambda line: say(line, err=True))
-    show(trained, as_json, _lines)
+    if os.environ.get("RANK", "0") == "0":  # Under accelerate, one process speaks for all.
+        show(trained, as_json, _lines)
 
 
 def _lines(trained: Trained) -> list[str]:

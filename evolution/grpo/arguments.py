@@ -16,12 +16,13 @@ def for_grpo(course: Course, settings: Settings) -> GRPOConfig:
     episodes = course.questions_a_step * course.group
     at_once = 1 if course.writes else episodes
     return GRPOConfig(
-        **_shared(course, settings, course.out / "checkpoints"),
+        **_shared(course, settings, course.checkpoints),
         max_steps=course.steps,
         per_device_train_batch_size=at_once,
         gradient_accumulation_steps=episodes // at_once,
         num_generations=course.group,
         beta=course.kl,
+        router_aux_loss_coef=0.0,
         logging_steps=1,
         save_steps=course.save_every,
         save_total_limit=2,
@@ -36,7 +37,8 @@ def for_warming(course: Course, settings: Settings, steps: int, folder: Path) ->
         gradient_accumulation_steps=8 if course.writes else 1,
         completion_only_loss=True,
         max_length=None,
-        save_strategy="no",
+        save_steps=steps,
+        save_only_model=True,
     )
 
 

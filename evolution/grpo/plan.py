@@ -1,5 +1,6 @@
 """What a training run is asked to do."""
 
+from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import Field
@@ -30,6 +31,10 @@ class Course(Record):
     warm_up: int | None = Field(None, ge=0, description="Steps. By default, some only if the model earns nothing.")
     save_every: int = Field(5, ge=1)
     seed: int = Field(0, ge=0, lt=2**32)
+
+    @property
+    def checkpoints(self) -> Path:
+        return self.out / "checkpoints"
 
     @property
     def method(self) -> dict[str, Any]:

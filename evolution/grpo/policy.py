@@ -7,7 +7,7 @@ from typing import Any
 import torch
 
 from vidence_core.models.chat import Chat, Chosen, Prompt, Written
-from vidence_core.models.language import choice_tokens, prompt_tokens
+from vidence_core.models.language import choice_tokens, letter_logits, prompt_tokens
 from vidence_core.models.runtime import Tokenizer
 
 Tokens = tuple[int, ...]
@@ -27,6 +27,8 @@ class Policy:
 
     model: Any
     tokenizer: Tokenizer
+    odds: dict[Tokens, torch.Tensor]
+    """Of the choices that it has weighed since its weights last changed. A group's episodes share many."""
     turns: list[Turn] = field(default_factory=list)
 
     @torch.no_grad()
@@ -42,9 +44,9 @@ class Policy:
     @torch.no_grad()
     def choose(self, prompt: Prompt, choices: Sequence[str]) -> Chosen:
         asked, letters = choice_tokens(self.tokenizer, prompt, choices)
-        ids = torch.tensor([asked], device=self.model.device)
-        logits = self.model(input_ids=ids, use_cache=False, logits_to_keep=1).logits[0, -1, letters]
-        place = int(torch.multinomial(logits.float().softmax(0), 1))
+        if tuple(asked) not in self.odds:
+            self.odds[tuple(asked)] = letter_logits(self.model, asked, letters).softmax(0)
+        place = int(torch.multinomial(self.odds[tuple(asked)], 1))
         self.turns.append(Turn(tuple(asked), (letters[place],), tuple(letters)))
         return Chosen.certain(place, len(choices), len(asked) + 1)
 

@@ -1,13 +1,13 @@
 """Carrying out a course: measure the start, warm up if need be, train, and save."""
 
 import json
-import math
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
-from pathlib import Path
+from datetime import timedelta
 from typing import Any
 
+import torch
 from accelerate import PartialState
 from transformers import PrinterCallback, TrainerCallback
 
@@ -15,7 +15,7 @@ from graphs.answer import runnable
 from vidence_core.errors import BadInput
 from vidence_core.files import publish
 from vidence_core.index.library import build_all
-from vidence_core.models.runtime import placement
+from vidence_core.models.runtime import placement, unload
 from vidence_core.settings import TRAINED, Role, Settings
 
 from ..agents import Agent
@@ -29,13 +29,15 @@ from ..result import Result
 from ..trial import Trial
 from . import student
 from .arguments import for_grpo
-from .outcome import Step, Trained
+from .checkpoints import Checkpoint
+from .outcome import Trained
 from .plan import Course
 from .reward import Reward
 from .trainer import EpisodeTrainer
 from .warming import warm_up
 
 _WARM_UP_STEPS = 30
+_LONGEST_WAIT = timedelta(days=1)  # The other processes wait while the first indexes and evaluates.
 
 
 @dataclass
@@ -48,24 +50,34 @@ class Session:
 
     def __post_init__(self) -> None:
         self.agent = Agent(harness=runnable(self.course.harness, trusted=False))
-        self.processes = PartialState(cpu=placement(self.settings)[0] == "cpu")
+        self.processes = PartialState(cpu=placement(self.settings)[0] == "cpu", timeout=_LONGEST_WAIT)
         self.caveats: list[str] = []
 
     def run(self) -> Trained:
-        course, first = self.course, self.processes.is_main_process
-        student.check_fit(course.model, course.rank, self.settings)
-        if len(self.questions.items) < (needed := course.questions_a_step * self.processes.num_processes):
-            raise BadInput(f"A step takes {needed} questions, more than {course.train} has. Lower --questions-a-step.")
-        with claimed(course.out) if first else nullcontext():
+        course = self.course
+        self._check()
+        with claimed(course.out) if self.processes.is_main_process else nullcontext():
+            saved = Checkpoint.latest(course.checkpoints)
+            if saved and saved.step > course.steps:
+                raise BadInput(f"{course.out} has already taken {saved.step} steps. Give --steps {saved.step} or more.")
             with self.processes.main_process_first():
                 self._begin()
                 build_all([item.index(self.settings) for item in self.questions.items], self.crew.indexing)
             start = self._start()
-            trained = self._train(start, self._reward(start))
-            if first:
-                publish(course.out / "summary.json", trained.model_dump_json(indent=2).encode())
-                publish(trained.report, training_report(trained).encode())
-            return trained
+            reward = self._reward(start)
+            if not saved or saved.step < course.steps:  # The trainer would take one step more.
+                self._train(start, reward, saved)
+            return self._finished(start, reward)
+
+    def _check(self) -> None:
+        course, count = self.course, self.processes.num_processes
+        student.check_fit(course.model, course.rank, self.settings)
+        if len(self.questions.items) < (needed := course.questions_a_step * count):
+            raise BadInput(f"A step takes {needed} questions, more than {course.train} has. Lower --questions-a-step.")
+        if count == 1 and self.processes.device.type == "cuda" and torch.cuda.device_count() > 1:
+            raise BadInput("There are several GPUs. Use `accelerate launch`, or name one in CUDA_VISIBLE_DEVICES.")
+        if self.settings.planner.base_url:
+            self.caveats.append("To use the trained planner, also remove `planner.base_url` from your settings.")
 
     def _trial(self, planner: Role) -> Trial:
         role = planner.model_copy(update={"writes": self.course.writes})
@@ -118,43 +130,38 @@ class Session:
         reached = [] if course.gamma else [r.strict_iou for r in self._scored(start) if r.strict_iou is not None]
         return outcome.model_copy(update={"gamma": course.gamma or sum(reached) / len(reached)})
 
-    def _train(self, start: str, reward: Reward) -> Trained:
+    def _train(self, start: str, reward: Reward, saved: Checkpoint | None) -> None:
         course, tell = self.course, self.tell
-        model, tokenizer = student.load(start, course.rank, self.settings)
+        unload()  # The planners that were evaluated would otherwise stay in memory beside this one.
+        model, tokenizer = student.load(start, course.rank, course.seed, self.settings)
         config, trial = for_grpo(course, self.settings), self._trial(Role(model=start))
         trainer = EpisodeTrainer(model, tokenizer, config, self.questions.items, trial, reward, self.crew.workers)
 
         class Telling(TrainerCallback):  # type: ignore[misc]
-            def on_log(self, _: Any, state: Any, *__: Any, logs: dict[str, float], **___: Any) -> None:
-                if "reward" in logs and state.is_world_process_zero:
-                    tell(f"Step {state.global_step} of {course.steps}: reward {logs['reward']:.2f}")
+            def on_log(self, _: Any, state: Any, *__: Any, logs: dict[str, float | None], **___: Any) -> None:
+                if (earned := logs.get("reward")) is not None and state.is_world_process_zero:
+                    tell(f"Step {state.global_step} of {course.steps}: reward {earned:.2f}")
 
         trainer.remove_callback(PrinterCallback)
         trainer.add_callback(Telling())
-        done, checkpoint = _latest(Path(config.output_dir))
-        if done > course.steps:
-            raise BadInput(f"{course.out} has already taken {done} steps. Give --steps {done} or more.")
-        trainer.train(resume_from_checkpoint=checkpoint)
-        if trainer.is_world_process_zero():
-            student.save(model, tokenizer, course.out)
-        logs = [log for log in trainer.state.log_history if "reward" in log]
-        return Trained(
+        trainer.train(resume_from_checkpoint=str(saved.folder) if saved else None)
+        self.processes.wait_for_everyone()
+
+    def _finished(self, start: str, reward: Reward) -> Trained:
+        course, saved = self.course, Checkpoint.latest(self.course.checkpoints)
+        assert saved, "The trainer saves its last step."
+        trained = Trained(
             planner=course.out,
             model=course.model,
             reward="outcome" if reward.gamma is None else "evidence",
             gamma=reward.gamma,
             warmed_up=start != course.model,
-            steps=[Step(**{k: v for k, v in log.items() if k in Step.model_fields and _known(v)}) for log in logs],
+            steps=saved.steps(),
             caveats=self.caveats,
             report=course.out / "report.html",
         )
-
-
-def _known(value: float | None) -> bool:
-    return value is not None and not math.isnan(value)
-
-
-def _latest(folder: Path) -> tuple[int, str | None]:
-    """The newest whole checkpoint, and its step. The trainer's state is the last file written."""
-    states = [file for file in folder.glob("checkpoint-*/trainer_state.json") if file.read_bytes().endswith(b"}\n")]
-    return max(((int(file.parent.name.split("-")[1]), str(file.parent)) for file in states), default=(0, None))
+        if self.processes.is_main_process:
+            saved.export(course.out)
+            publish(course.out / "summary.json", trained.model_dump_json(indent=2).encode())
+            publish(trained.report, training_report(trained).encode())
+        return trained

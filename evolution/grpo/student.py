@@ -1,13 +1,12 @@
-"""The model that is trained: whether it fits, and loading and saving it."""
+"""The model that is trained: whether it can be, and loading it."""
 
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import psutil
 import torch
 from peft import LoraConfig, PeftModel, get_peft_model
-from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
+from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, set_seed
 
 from vidence_core.errors import BadInput
 from vidence_core.models.runtime import base_of, placement, weights
@@ -22,6 +21,8 @@ def check_fit(name: str, rank: int, settings: Settings) -> None:
     """Refuse a model that cannot be trained here, from its configuration, before its weights are fetched."""
     local = Path(name).expanduser()
     base = base_of(local) or (str(local) if local.is_dir() else name)
+    if base_of(local) and (own := LoraConfig.from_pretrained(str(local)).r) != rank:
+        raise BadInput(f"{name} is an adapter of rank {own}, and can go on only as one. Give --rank {own}.")
     try:
         config = AutoConfig.from_pretrained(base)
         if not (config.architectures or [""])[0].endswith("ForCausalLM"):
@@ -38,13 +39,16 @@ def check_fit(name: str, rank: int, settings: Settings) -> None:
             f"Training {name} takes about {needed / _GB:,.0f} GB, and the {device} has {free / _GB:,.0f} GB free. "
             f"Choose a smaller --model{'' if rank else ', LoRA (a --rank above 0)'} or a larger machine."
         )
+    if not AutoTokenizer.from_pretrained(base).chat_template:
+        raise BadInput(f"{name} has no chat template. Choose its instruction-tuned version.")
 
 
-def load(name: str, rank: int, settings: Settings) -> tuple[Any, Any]:
+def load(name: str, rank: int, seed: int, settings: Settings) -> tuple[Any, Any]:
     """A copy of the model to train, and its tokenizer. An adapter goes on being trained as one."""
+    set_seed(seed)  # LoRA begins at random.
     folder = weights(name, settings.home)
     base = base_of(folder)
-    dtype = getattr(torch, placement(settings)[1]) if rank or base else torch.float32
+    dtype = getattr(torch, placement(settings)[1]) if rank else torch.float32
     model = AutoModelForCausalLM.from_pretrained(weights(base or name, settings.home), dtype=dtype)
     if base:
         model = PeftModel.from_pretrained(model, folder, is_trainable=True)
@@ -54,17 +58,3 @@ def load(name: str, rank: int, settings: Settings) -> tuple[Any, Any]:
         local = Path(name).expanduser()
         model.peft_config["default"].base_model_name_or_path = str(local.absolute()) if local.is_dir() else name
     return model, AutoTokenizer.from_pretrained(folder)
-
-
-def save(model: Any, tokenizer: Any, folder: Path) -> None:
-    """Each file is replaced whole, and the configuration, which makes the folder a model, comes last."""
-    folder.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=folder) as staging:
-        only = {"selected_adapters": ["default"], "save_embedding_layers": False}
-        model.save_pretrained(staging, **(only if isinstance(model, PeftModel) else {}))
-        tokenizer.save_pretrained(staging)
-        for file in sorted(
-            Path(staging).iterdir(), key=lambda file: file.name in ("adapter_config.json", "config.json")
-        ):
-            if file.suffix != ".md":
-                file.replace(folder / file.name)

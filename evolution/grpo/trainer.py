@@ -1,6 +1,8 @@
 """trl's GRPO, on whole episodes."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import batched
 from statistics import fmean
 from typing import Any
 
@@ -53,7 +55,7 @@ class EpisodeTrainer(GRPOTrainer):  # type: ignore[misc]
     def rollouts(self, ids: list[str]) -> dict[str, Any]:
         model = self.accelerator.unwrap_model(self.model).eval()
         items = [self.items[id_] for id_ in ids]
-        self.episodes = played(items, lambda: Policy(model, self.shared_tokenizer), self.trial, self.workers)
+        self.episodes = played(items, partial(Policy, model, self.shared_tokenizer, {}), self.trial, self.workers)
         model.train()
         return {  # trl takes no empty sequence, and an episode may have no turn.
             "prompt_ids": [self.edge for _ in self.episodes],
@@ -70,18 +72,30 @@ class EpisodeTrainer(GRPOTrainer):  # type: ignore[misc]
         return [self.reward.of(result) for result in results]
 
     def _get_per_token_logps_and_entropies(
-        self, model: Any, input_ids: torch.Tensor, attention_mask: torch.Tensor, logits_to_keep: int, **_: Any
+        self,
+        model: Any,
+        input_ids: torch.Tensor,
+        attention_mask: torch.Tensor,
+        logits_to_keep: int,
+        batch_size: int | None = None,
+        **_: Any,
     ) -> tuple[torch.Tensor, torch.Tensor, None]:
         by_tokens = {tuple(episode.tokens): episode for episode in self.episodes}  # trl has shuffled them.
         rows = zip(input_ids, attention_mask.bool(), strict=True)
         episodes = [by_tokens[tuple(ids[real].tolist()[1:-1])] for ids, real in rows]
+        batches = batched(episodes, batch_size or len(episodes), strict=False)
+        scores = torch.cat([self._scores(model, batch, logits_to_keep) for batch in batches])
+        return scores, -scores.detach(), None  # The surprise of a sampled token estimates the entropy.
+
+    def _scores(self, model: Any, episodes: Sequence[Episode], width: int) -> torch.Tensor:
+        """A row for each episode, with the log-probabilities of the planner's tokens in their places."""
         filler = Turn(tuple(self.edge), tuple(self.edge))  # Gives even a batch with no turn a gradient, of zero.
         turns = list(dict.fromkeys(turn for episode in episodes for turn in episode.turns)) or [filler]
         with self.accelerator.autocast():
-            scored = dict(zip(turns, log_probabilities(model, turns, input_ids.device), strict=True))
-        result = (0 * scored[turns[0]].sum()).repeat(len(episodes), logits_to_keep)
+            scored = dict(zip(turns, log_probabilities(model, turns, self.accelerator.device), strict=True))
+        rows = (0 * scored[turns[0]].sum()).repeat(len(episodes), width)
         for row, episode in enumerate(episodes):
             if episode.turns:
                 places = [place for place, own in enumerate(episode.mask) if own]
-                result[row, places] = torch.cat([scored[turn] for turn in episode.turns])
-        return result, -result.detach(), None  # The surprise of a sampled token estimates the entropy.
+                rows[row, places] = torch.cat([scored[turn] for turn in episode.turns])
+        return rows

@@ -1,5 +1,6 @@
 """The warm-up: the model imitates the turns of another planner's successful episodes."""
 
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from ..datasets import Item
 from ..trial import Trial
 from . import student
 from .arguments import for_warming
+from .checkpoints import Checkpoint
 from .episodes import played
 from .plan import Course
 from .policy import Teacher
@@ -24,7 +26,7 @@ from .policy import Teacher
 def warm_up(course: Course, steps: int, items: Sequence[Item], teaching: Trial, workers: Workers, out: Path) -> None:
     """The teacher is the planner in the trial's settings."""
     settings = teaching.settings
-    model, tokenizer = student.load(course.model, course.rank, settings)
+    model, tokenizer = student.load(course.model, course.rank, course.seed, settings)
     shared = Tokenizer(tokenizer)
     episodes = played(
         items, lambda: Teacher(planner_model(settings), shared, tokenizer.eos_token_id), teaching, workers
@@ -44,6 +46,7 @@ def warm_up(course: Course, steps: int, items: Sequence[Item], teaching: Trial, 
     trainer = SFTTrainer(model, config, train_dataset=Dataset.from_list(rows), processing_class=tokenizer)
     trainer.remove_callback(PrinterCallback)
     trainer.train()
-    if trainer.is_world_process_zero():
-        student.save(model, tokenizer, out)
+    if trainer.is_world_process_zero() and (saved := Checkpoint.latest(out)):
+        saved.export(out)
+        shutil.rmtree(saved.folder)
     trainer.accelerator.wait_for_everyone()

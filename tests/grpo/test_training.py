@@ -83,6 +83,9 @@ def test_training_teaches_the_planner_and_goes_on_from_its_step(questions, cours
     assert [accuracy_with(model, file, course, tmp_path / str(n)) for n, model in enumerate((MODEL, out))] == [0, 1]
     with opened(later.report) as page:
         assert page.locator("svg.chart").count() == 3
+    assert vidence.train(file, out, steps=4, **options) == later
+    with pytest.raises(vidence.BadInput, match="Give --rank 16"):
+        vidence.train(file, tmp_path / "further", model=str(out), rank=0, **options)
     with pytest.raises(vidence.BadInput, match=r"other questions or settings \(reward\)"):
         vidence.train(file, out, reward="outcome", **options)
 
@@ -93,8 +96,14 @@ def test_a_model_that_earns_nothing_is_warmed_up_and_no_spans_give_the_outcome_r
     monkeypatch.setattr("evolution.grpo.session._WARM_UP_STEPS", 3)
     trained = vidence.train(file := questions(spans=[]), tmp_path / "planner", steps=1, **course)
     assert (trained.warmed_up, trained.reward, trained.gamma) == (True, "outcome", None)
-    assert "No question has a labelled span" in trained.caveats[0]
+    assert "No question has a labelled span" in trained.caveats[-1]
     assert accuracy_with(tmp_path / "planner/warm", file, course, tmp_path / "warm") == 1
+
+
+def test_a_step_of_refused_episodes_has_no_reward(questions, course, inspector, tmp_path):
+    inspector.script = lambda _: "Nothing that can be used."
+    trained = vidence.train(questions(), tmp_path / "planner", steps=1, reward="outcome", warm_up=0, **course)
+    assert [(step.step, step.reward) for step in trained.steps] == [(1, None)]
 
 
 def test_gamma_is_the_starting_planners_mean_strict_iou(questions, course, inspector, tmp_path):
@@ -105,7 +114,7 @@ def test_gamma_is_the_starting_planners_mean_strict_iou(questions, course, inspe
 
 def trainer_for(file, settings, tmp_path, reward=None, harness=None, **more):
     course = Course(train=file, out=tmp_path / "out", steps=1, questions_a_step=1, **more)
-    model, tokenizer = student.load(MODEL, course.rank, settings)
+    model, tokenizer = student.load(MODEL, course.rank, course.seed, settings)
     trial, items = Trial(settings, Agent(harness=harness), support=False), load_questions(file).items
     return EpisodeTrainer(model, tokenizer, for_grpo(course, settings), items, trial, reward or Reward(), ALONE)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from string import ascii_uppercase
+from typing import Any
 
 import torch
 
@@ -24,9 +25,13 @@ class LanguageModel(Embedded):
     def choose(self, prompt: Prompt, choices: Sequence[str]) -> Chosen:
         """It names one choice, as an endpoint does. Training rewards it for what it names."""
         asked, letters = choice_tokens(self.tokenizer, prompt, choices)
-        ids = torch.tensor([asked], device=self.model.device)
-        logits = self.model(input_ids=ids, use_cache=False, logits_to_keep=1).logits[0, -1, letters]
-        return Chosen.certain(int(logits.argmax()), len(choices), len(asked) + 1)
+        return Chosen.certain(int(letter_logits(self.model, asked, letters).argmax()), len(choices), len(asked) + 1)
+
+
+def letter_logits(model: Any, asked: list[int], letters: list[int]) -> torch.Tensor:
+    ids = torch.tensor([asked], device=model.device)
+    logits: torch.Tensor = model(input_ids=ids, use_cache=False, logits_to_keep=1).logits
+    return logits[0, -1, letters].float()
 
 
 def prompt_tokens(tokenizer: Tokenizer, system: str, prompt: Prompt) -> list[int]:

@@ -1,5 +1,6 @@
 """Fetching weights, placing them on the machine, and loading each model once."""
 
+import gc
 import json
 import os
 import threading
@@ -17,6 +18,7 @@ from ..settings import Settings
 
 _FILES = ["*.json", "*.safetensors", "*.model", "*.txt", "*.jinja", "model.bin"]
 _loading = threading.RLock()
+_kept: list[Any] = []
 CORES = min(os.process_cpu_count() or 1, 16)
 SHARE = max(1, CORES // 2)
 """The threads for one of the models that index side by side. That beats giving each all the cores in turn."""
@@ -25,6 +27,7 @@ SHARE = max(1, CORES // 2)
 def once[**P, T](load: Callable[P, T]) -> Callable[P, T]:
     """Keep what a loader returns. Loads take turns, as transformers is not safe to load from two threads."""
     cached: Callable[..., T] = cache(load)
+    _kept.append(cached)
 
     @wraps(load)
     def locked(*args: P.args, **kwargs: P.kwargs) -> T:
@@ -32,6 +35,14 @@ def once[**P, T](load: Callable[P, T]) -> Callable[P, T]:
             return cached(*args, **kwargs)
 
     return locked
+
+
+def unload() -> None:
+    """Let go of every model. Each loads again when it is next called."""
+    with _loading:
+        for cached in _kept:
+            cached.cache_clear()
+    gc.collect()
 
 
 def weights(name: str, home: Path, files: Sequence[str] = _FILES) -> Path:
@@ -140,19 +151,19 @@ def generated(model: Any, max_tokens: int, **inputs: Any) -> tuple[Any, float]:
 def load(kind: str, name: str, settings: Settings) -> tuple[Any, Tokenizer]:
     """A transformers model whose class name ends in `kind`, and its tokenizer."""
     folder = weights(name, settings.home)
-    if not (base := base_of(folder)):
-        return _load(kind, folder, None, *placement(settings))
-    if not find_spec("peft"):
+    base = base_of(folder)
+    if base and not find_spec("peft"):
         raise ModelError(f"{name} is an adapter, which needs the extra `train`. Run: uv sync --extra train")
-    # The time is part of what is loaded once, as more training replaces the adapter.
-    adapter = folder, (folder / "adapter_config.json").stat().st_mtime_ns
-    return _load(kind, weights(base, settings.home), adapter, *placement(settings))
+    saved = max((file.stat().st_mtime_ns for file in folder.glob("*.safetensors")), default=0)
+    folders = (weights(base, settings.home), folder) if base else (folder, None)
+    return _load(kind, *folders, *placement(settings), saved)
 
 
 @once
 def _load(
-    kind: str, folder: Path, adapter: tuple[Path, int] | None, device: str, precision: str
+    kind: str, folder: Path, adapter: Path | None, device: str, precision: str, _saved: int
 ) -> tuple[Any, Tokenizer]:
+    """It is loaded anew when `_saved` changes, as more training replaces a planner's weights."""
     import torch
     import transformers
 
@@ -164,7 +175,7 @@ def _load(
         if adapter:
             from peft import PeftModel
 
-            model = PeftModel.from_pretrained(model, adapter[0])
+            model = PeftModel.from_pretrained(model, adapter)
     except (OSError, ValueError) as error:
         cause = str(error).splitlines()[0]
         raise ModelError(f"Cannot load the model in {folder}: {cause} Choose another model.") from error

@@ -1,0 +1,39 @@
+"""The trainer's checkpoints: the newest whole one, its log, and the planner in it."""
+
+import json
+import math
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from .outcome import Step
+
+_STATE = "trainer_state.json"
+_NOT_THE_PLANNER = (".pt", ".pth", ".bin", ".md")
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    folder: Path
+
+    @classmethod
+    def latest(cls, parent: Path) -> Checkpoint | None:
+        """The trainer's state is the last file written, so a kill leaves it missing or torn."""
+        whole = [file for file in parent.glob(f"checkpoint-*/{_STATE}") if file.read_bytes().endswith(b"\n}\n")]
+        return max((cls(file.parent) for file in whole), key=lambda held: held.step, default=None)
+
+    @property
+    def step(self) -> int:
+        return int(self.folder.name.removeprefix("checkpoint-"))
+
+    def steps(self) -> list[Step]:
+        logs = json.loads((self.folder / _STATE).read_bytes())["log_history"]
+        known = ({k: v for k, v in log.items() if v is not None and not math.isnan(v)} for log in logs)
+        return [Step(**{name: log[name] for name in log.keys() & Step.model_fields.keys()}) for log in known]
+
+    def export(self, out: Path) -> None:
+        """Each file is replaced whole, and the configuration, which makes the folder a model, comes last."""
+        files = (f for f in self.folder.iterdir() if f.is_file() and f.suffix not in _NOT_THE_PLANNER)
+        for file in sorted(files, key=lambda file: file.name in ("adapter_config.json", "config.json")):
+            if file.name != _STATE:
+                Path(shutil.copy(file, out / ".copying")).replace(out / file.name)
