@@ -18,7 +18,7 @@ def sweep_plot(runs: Mapping[int, Summary], *, by_frames: bool = False) -> Marku
             Point(
                 (run.mean_frames or 0) if by_frames else steps,
                 value,
-                "" if name != headline else f"K={steps}" if by_frames else f"{run.mean_frames:.1f} frames",
+                "" if name != headline else f"K={steps}" if by_frames else f"{run.mean_frames:.1f}",
                 run.intervals[name],
             )
             for steps, run in runs.items()
@@ -26,7 +26,11 @@ def sweep_plot(runs: Mapping[int, Summary], *, by_frames: bool = False) -> Marku
         ]
         for name in (headline, "verified_accuracy")
     }
-    return chart(series, "Frames a question" if by_frames else "Budget of steps, K", "Share, with its 95% interval")
+    return chart(
+        series,
+        "Frames a question" if by_frames else "Budget of steps, K (each point is marked with its frames)",
+        "Share, with its 95% interval",
+    )
 
 
 def sweep_report(runs: Mapping[int, Summary]) -> str:
