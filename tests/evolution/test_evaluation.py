@@ -200,7 +200,7 @@ def test_speech_can_be_switched_off(questions, write_questions, scripted, tmp_pa
 def test_a_sweep_runs_each_budget(questions, scripted, tmp_path):
     swept = vidence.sweep(questions, tmp_path / "sweep", [1, 2], settings=scripted())
     assert {steps: run.mean_frames for steps, run in swept.runs.items()} == {1: 1, 2: 1.5}
-    assert "1.5 frames" in (tmp_path / "sweep/sweep.svg").read_text()
+    assert ">1.5<" in (tmp_path / "sweep/sweep.svg").read_text()
 
 
 def test_a_comparison_names_the_questions_that_flipped(questions, scripted, tmp_path, inspector):
