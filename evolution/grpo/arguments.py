@@ -12,9 +12,9 @@ from .plan import Course
 
 
 def for_grpo(course: Course, settings: Settings) -> GRPOConfig:
-    """A choice's prompt is short, so a whole step fits in one pass, where its equal turns are scored once."""
+    """A pass takes few episodes, as memory grows with all their turns. Equal turns in one pass are scored once."""
     episodes = course.questions_a_step * course.group
-    at_once = 1 if course.writes else episodes
+    at_once = 2 if episodes % 2 == 0 and not course.writes else 1
     return GRPOConfig(
         **_shared(course, settings, course.checkpoints),
         max_steps=course.steps,
