@@ -155,8 +155,8 @@ def load(kind: str, name: str, settings: Settings) -> tuple[Any, Tokenizer]:
     if base and not find_spec("peft"):
         raise ModelError(f"{name} is an adapter, which needs the extra `train`. Run: uv sync --extra train")
     saved = max((file.stat().st_mtime_ns for file in folder.glob("*.safetensors")), default=0)
-    folders = (weights(base, settings.home), folder) if base else (folder, None)
-    return _load(kind, *folders, *placement(settings), saved)
+    device, precision = placement(settings)
+    return _load(kind, weights(base or name, settings.home), folder if base else None, device, precision, saved)
 
 
 @once
