@@ -28,12 +28,18 @@ class Checkpoint:
 
     def steps(self) -> list[Step]:
         logs = json.loads((self.folder / _STATE).read_bytes())["log_history"]
-        known = ({k: v for k, v in log.items() if v is not None and not math.isnan(v)} for log in logs)
-        return [Step(**{name: log[name] for name in log.keys() & Step.model_fields.keys()}) for log in known]
+        return [Step(**{name: log[name] for name in Step.model_fields if _known(log.get(name))}) for log in logs]
 
     def export(self, out: Path) -> None:
         """Each file is replaced whole, and the configuration, which makes the folder a model, comes last."""
-        files = (f for f in self.folder.iterdir() if f.is_file() and f.suffix not in _NOT_THE_PLANNER)
+        files = filter(_of_the_planner, self.folder.iterdir())
         for file in sorted(files, key=lambda file: file.name in ("adapter_config.json", "config.json")):
-            if file.name != _STATE:
-                Path(shutil.copy(file, out / ".copying")).replace(out / file.name)
+            Path(shutil.copy(file, out / ".copying")).replace(out / file.name)  # `publish` would hold it all in memory.
+
+
+def _known(value: float | None) -> bool:
+    return value is not None and not math.isnan(value)
+
+
+def _of_the_planner(file: Path) -> bool:
+    return file.is_file() and file.suffix not in _NOT_THE_PLANNER and file.name != _STATE

@@ -20,8 +20,9 @@ _BYTES_TO_TRAIN_A_WEIGHT = 20  # The weight, its gradient, Adam's two moments, a
 def check_fit(name: str, rank: int, settings: Settings) -> None:
     """Refuse a model that cannot be trained here, from its configuration, before its weights are fetched."""
     local = Path(name).expanduser()
-    base = base_of(local) or (str(local) if local.is_dir() else name)
-    if base_of(local) and (own := LoraConfig.from_pretrained(str(local)).r) != rank:
+    adapted = base_of(local)
+    base = adapted or (str(local) if local.is_dir() else name)
+    if adapted and (own := LoraConfig.from_pretrained(str(local)).r) != rank:
         raise BadInput(f"{name} is an adapter of rank {own}, and can go on only as one. Give --rank {own}.")
     try:
         config = AutoConfig.from_pretrained(base)
