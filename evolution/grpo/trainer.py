@@ -1,6 +1,7 @@
 """trl's GRPO, on whole episodes."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import batched
 from statistics import fmean
@@ -43,6 +44,7 @@ class EpisodeTrainer(GRPOTrainer):  # type: ignore[misc]
         self.items, self.trial, self.reward, self.workers = {item.id: item for item in items}, trial, reward, workers
         self.shared_tokenizer, self.edge = Tokenizer(tokenizer), [tokenizer.eos_token_id]
         self.episodes: list[Episode] = []
+        self.earned: list[float | None] = []
         super().__init__(
             model,
             self.rewards,
@@ -55,8 +57,14 @@ class EpisodeTrainer(GRPOTrainer):  # type: ignore[misc]
     def rollouts(self, ids: list[str]) -> dict[str, Any]:
         model = self.accelerator.unwrap_model(self.model).eval()
         items = [self.items[id_] for id_ in ids]
-        self.episodes = played(items, partial(Policy, model, self.shared_tokenizer, {}), self.trial, self.workers)
+        episodes = played(items, partial(Policy, model, self.shared_tokenizer, {}), self.trial, self.workers)
         model.train()
+        self.earned = [self.reward.of(episode.result) for episode in episodes]
+        # Equal rewards give no advantage, so such a group's turns are not worth a pass of the model.
+        telling = [len(set(group) - {None}) > 1 for group in batched(self.earned, self.num_generations, strict=True)]
+        self.episodes = [
+            e if telling[n // self.num_generations] else replace(e, turns=[]) for n, e in enumerate(episodes)
+        ]
         return {  # trl takes no empty sequence, and an episode may have no turn.
             "prompt_ids": [self.edge for _ in self.episodes],
             "completion_ids": [episode.tokens + self.edge for episode in self.episodes],
@@ -69,7 +77,7 @@ class EpisodeTrainer(GRPOTrainer):  # type: ignore[misc]
         for name in WATCHED:
             if held := values(MEASURES[name], results):
                 log_metric(name, fmean(held))
-        return [self.reward.of(result) for result in results]
+        return self.earned
 
     def _get_per_token_logps_and_entropies(
         self,

@@ -112,6 +112,16 @@ def test_gamma_is_the_starting_planners_mean_strict_iou(questions, course, inspe
     assert (trained.warmed_up, trained.gamma) == (False, pytest.approx(0.5))
 
 
+class Alternating:
+    """A reward. Sampled episodes may all end alike, and equal rewards teach nothing."""
+
+    count = 0
+
+    def of(self, _):
+        self.count += 1
+        return self.count % 2
+
+
 def trainer_for(file, settings, tmp_path, reward=None, harness=None, **more):
     course = Course(train=file, out=tmp_path / "out", steps=1, questions_a_step=1, **more)
     model, tokenizer = student.load(MODEL, course.rank, course.seed, settings)
@@ -129,7 +139,7 @@ def test_the_loss_covers_just_the_planners_tokens_each_scored_as_it_was_sampled(
     files = Harness.read(course["harness"]).files
     harness = Harness(files | {"graph.py": GRAPH.replace("View\n", "View, Write\n").replace("choice =", asking)}, True)
     settings = course["settings"].model_copy(update={"precision": "float32"})
-    trainer, batches = trainer_for(questions(), settings, tmp_path, harness=harness, group=2), []
+    trainer, batches = trainer_for(questions(), settings, tmp_path, Alternating(), harness, group=2), []
     loss = trainer.compute_loss
     trainer.compute_loss = lambda model, batch, **more: batches.append(batch) or loss(model, batch, **more)
     trainer.train()
@@ -153,14 +163,17 @@ def test_the_loss_covers_just_the_planners_tokens_each_scored_as_it_was_sampled(
     assert carried == {tokens: pytest.approx(scores, abs=1e-3) for tokens, scores in expected.items()}
 
 
+def test_a_group_of_equal_rewards_leaves_the_weights_as_they_were(questions, course, inspector, tmp_path):
+    inspector.script = lambda _: {"answer": "B", "sufficient": True, "confidence": 0.8}
+    trainer = trainer_for(questions(), course["settings"], tmp_path, harness=Harness.read(course["harness"]))
+    before = [weight.clone() for weight in trainer.model.parameters() if weight.requires_grad]
+    trainer.train()
+    assert trainer.earned == [1] * 4
+    after = (weight for weight in trainer.model.parameters() if weight.requires_grad)
+    assert all(map(torch.equal, before, after, strict=True))
+
+
 def test_the_real_inspector_stays_frozen_under_the_built_in_harness(questions, tmp_path):
-    class Alternating:  # Sampled episodes may all end alike, and equal rewards teach nothing.
-        count = 0
-
-        def of(self, _):
-            self.count += 1
-            return self.count % 2
-
     settings = vidence.load_settings()
     trainer = trainer_for(questions(text="What was on the shelf?"), settings, tmp_path, Alternating())
     inspector, planner = vision_model(settings).model, trainer.model
