@@ -28,6 +28,7 @@ def seeded(index: VideoIndex, hours: float, folder: Path) -> VideoIndex:
     """The video's own parts over and over, each time at new times and with its vectors disturbed."""
     long, noise = VideoIndex(index.facts.video, index.settings), np.random.default_rng(0)
     long.facts = index.facts.model_copy(update={"duration": hours * 3600})
+    long.span = long.facts.span()
     long.parts = range(int(hours * 3600 / PART_SECONDS))
     long.layers = {name: Layer(folder / name) for name in index.layers}
     for name, layer in long.layers.items():

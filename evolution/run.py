@@ -1,5 +1,10 @@
 """`python -m evolution.run`: evolve the harness on your own questions."""
 
+from vidence_core.interrupt import end_at_once
+
+if __name__ == "__main__":
+    end_at_once()  # Before the imports, which take long enough to be interrupted.
+
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 

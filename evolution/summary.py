@@ -1,11 +1,11 @@
 """What a run comes to: its figures, and how much of the question set they cover."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import Field
 
-from vidence_core.answer import Cost
+from vidence_core.answer import Cost, total
 
 from .datasets.item import Headline, QuestionSet
 from .journal import Conditions
@@ -64,8 +64,3 @@ def summary(results: Sequence[Result], questions: QuestionSet, conditions: Condi
         by_kind={name: figures(group) for name, group in grouped(results, "kinds").items()},
         by_subset={name: figures(group) for name, group in grouped(results, "subsets").items()},
     )
-
-
-def total(costs: Iterable[Cost]) -> Cost:
-    held = list(costs)
-    return Cost(**{name: sum(getattr(cost, name) for cost in held) for name in Cost.model_fields})

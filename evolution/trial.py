@@ -21,9 +21,9 @@ from .journal import Conditions
 from .judge import Judge
 from .result import Result
 
-_NO_BEARING: Any = dict.fromkeys(("home", "cache", "roots", "mcp_token", "editor", "chroma_url"), True) | {
-    role: {"api_key", "base_url", "timeout", "retries"} for role in ("planner", "inspector", "judge")
-}
+_NO_BEARING: Any = dict.fromkeys(
+    ("home", "cache", "cache_gigabytes", "roots", "mcp_token", "editor", "chroma_url"), True
+) | {role: {"api_key", "base_url", "timeout", "retries"} for role in ("planner", "inspector", "judge")}
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from mcp_servers.episode.ledger import Ledger
 from vidence_core.answer import AgentName, Answer, Stop
 from vidence_core.index.video import VideoIndex
 from vidence_core.question import Question
-from vidence_core.spans import covered
+from vidence_core.spans import clock, covered
 
 
 def sealed(index: VideoIndex, question: Question, ledger: Ledger, agent: AgentName) -> Answer:
@@ -12,13 +12,13 @@ def sealed(index: VideoIndex, question: Question, ledger: Ledger, agent: AgentNa
     best = ledger.conclusion or max(answered, key=lambda look: (look.sufficient, look.confidence), default=None)
     accepted, guessed = (best, None) if best and best.sufficient else (None, best)
     stopped = ledger.stopped or "harness"
-    coverage = covered(span for step in ledger.trace for span in step.accessed) / index.facts.duration
+    coverage = covered(span for step in ledger.trace for span in step.accessed) / index.span.seconds
     if ledger.conclusion:
         note = f"This is the {agent} baseline's own answer. No inspector has checked it."
     elif accepted:
         note = _verified(covered(accepted.evidence) / index.facts.duration)
     else:
-        note = _not_found(stopped, coverage)
+        note = _not_found(stopped, coverage, index)
     return Answer(
         agent=agent,
         video=index.facts.video,
@@ -44,9 +44,10 @@ def _verified(share: float) -> str:
     return f"The inspector accepted this evidence.{partial}"
 
 
-def _not_found(stopped: Stop, coverage: float) -> str:
+def _not_found(stopped: Stop, coverage: float, index: VideoIndex) -> str:
+    what = "the video" if index.span == index.facts.span() else f"{clock(index.span.start)}-{clock(index.span.end)}"
     why = "no lead was left" if stopped == "harness" else f"its budget of {stopped} was spent"
     return (
-        f"The search examined {coverage:.1%} of the video and stopped because {why}. "
+        f"The search examined {coverage:.1%} of {what} and stopped because {why}. "
         "It found no sufficient evidence, which does not show that there is none."
     )

@@ -39,7 +39,7 @@ def menu(state: State) -> list[Item]:
         bar = max((item.promise + 2 for item in placed if item.action in done), default=_bar(state))
         items.append(Item(Stop(), "Answer now.", 0) if brief.coupled else Item(Stop(), "Give up.", bar))
     elif not unseen:
-        stretch = (0, min(brief.duration, brief.budget.seconds_per_look))
+        stretch = (brief.start, min(brief.duration, brief.start + brief.budget.seconds_per_look))
         items.append(Item(Submit(spans=[stretch], frames=1), "Inspect the start.", FAINT))
     if spare_steps:
         items += _detours(state, unseen)

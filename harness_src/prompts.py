@@ -51,7 +51,8 @@ def situation(state: State) -> str:
     """The question, the search memory and the budget, for a planner that writes."""
     brief, notes = state["brief"], state["notes"]
     lines = [f"Question: {brief.question}", *(f"Option: {option}" for option in brief.options)]
-    lines.append(f"The video lasts {brief.duration:.1f} s.")
+    ranged = f"Search only from {brief.start:.1f} to {brief.duration:.1f} s."
+    lines.append(ranged if brief.start else f"The video lasts {brief.duration:.1f} s.")
     for number, note in enumerate(notes, 1):
         room = RECENT_CHARACTERS if number > len(notes) - 2 else OLDER_CHARACTERS
         result = note.result[:room] + (" [cut]" if len(note.result) > room else "")

@@ -13,15 +13,18 @@ from pydantic import Field
 from vidence_core.contract import Record
 from vidence_core.errors import VidenceError
 from vidence_core.index.video import Progress
+from vidence_core.news import News, listening
 
 MAX_RUNNING = 8
 KEPT_SECONDS = 900  # How long a result waits to be collected.
 _REPORT_SECONDS = 2.0
+_NOTICES = 20
 
 
 class Running(Record):
     status: Literal["running"] = "running"
     progress: float = Field(description="From 0 to 1.")
+    news: list[str] = Field([], description="Such as how long indexing will take, and then the latest step.")
     next_step: str = "The work goes on in the background. Repeat this call with the same arguments to collect it."
 
 
@@ -30,13 +33,22 @@ class _Job:
     outcome: Future[Any] = field(default_factory=Future)
     share: float = 0.0
     ended: float = float("inf")
+    notices: list[str] = field(default_factory=list)
+    step: str = ""
 
     def run(self, work: Callable[[Progress], Any]) -> None:
         try:
-            self.outcome.set_result(work(self._report))
+            with listening(self._hear):
+                self.outcome.set_result(work(self._report))
         except Exception as error:  # noqa: BLE001 - The call that collects the job raises it again.
             self.outcome.set_exception(error)
         self.ended = time.monotonic()
+
+    def _hear(self, news: News) -> None:
+        if news.kind == "notice":
+            self.notices.append(news.text)
+        else:
+            self.step = news.text
 
     def _report(self, done: float, total: float) -> None:
         self.share = round(done / total, 3)
@@ -56,7 +68,7 @@ class Jobs:
         waited.add_done_callback(asyncio.Future.exception)  # Marks an error as seen, should this call be gone by then.
         while not (await asyncio.wait([waited], timeout=min(_REPORT_SECONDS, deadline - time.monotonic())))[0]:
             if time.monotonic() >= deadline:
-                return Running(progress=job.share)
+                return Running(progress=job.share, news=[*job.notices[:_NOTICES], *filter(None, [job.step])])
             await report(job.share)
         self._jobs.pop(key, None)
         result: T = waited.result()

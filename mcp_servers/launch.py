@@ -4,7 +4,6 @@ import json
 import sys
 from collections.abc import Callable
 from importlib import import_module
-from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -17,9 +16,7 @@ def command(module: str) -> Callable[..., None]:
     """The command for a module that has `TOOLS` and runs with `python -m`."""
 
     def serve(
-        root: Annotated[
-            list[Path] | None, Option(help="A folder that may be read; repeat it. Default: this one.")
-        ] = None,
+        root: console.Roots = None,
         http: Annotated[bool, Option("--http", help="Serve streamable HTTP at /mcp instead of stdio.")] = False,
         host: Annotated[str, Option(help="Any address but loopback needs VIDENCE_MCP_TOKEN.")] = "127.0.0.1",
         port: Annotated[int, Option(min=1, max=65535)] = 8765,

@@ -13,6 +13,7 @@ from .jobs import Running
 
 IMAGE_BYTES = 680_000
 TEXT_BYTES = 14_000
+SKIPPED_LISTED = 10
 
 
 class Page(Record):

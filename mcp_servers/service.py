@@ -14,6 +14,7 @@ from mcp.types import CallToolResult, ToolAnnotations
 from pydantic import Field
 
 from vidence_core.errors import VidenceError
+from vidence_core.index.library import Library
 from vidence_core.index.video import Progress, VideoIndex
 from vidence_core.media.probe import stamp
 from vidence_core.roots import confined
@@ -24,6 +25,7 @@ from .jobs import Jobs, Running
 from .replies import OrRunning, Reply
 
 Video = Annotated[str, Field(description="The file's path, absolute or relative to an allowed root.")]
+VideoOrFolder = Annotated[str, Field(description="A file or a folder, absolute or relative to an allowed root.")]
 Start = Annotated[Time | None, Field(description='Seconds, or "1:30". By default, the start of the video.')]
 End = Annotated[Time | None, Field(description='Seconds, or "1:30". By default, the end of the video.')]
 At = Annotated[list[Time] | Time | None, Field(description="Exact times, instead of start, end and count.")]
@@ -49,6 +51,9 @@ class Call:
 
     def index(self, typed: str) -> VideoIndex:
         return VideoIndex(self.path(typed), self.settings)
+
+    def library(self, typed: str, start: Time | None = None, end: Time | None = None) -> Library:
+        return Library([self.path(typed)], self.settings, start, end, confine=True)
 
 
 Tool = Callable[..., Reply[Any]]

@@ -1,6 +1,9 @@
 """Streamable HTTP: loopback by default, closed to other origins, and behind a token anywhere else."""
 
 import hmac
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import uvicorn
 from mcp.server.mcpserver import MCPServer
@@ -18,7 +21,25 @@ _LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
 def serve_http(server: MCPServer, host: str, port: int, token: SecretStr | None) -> None:
     if not token and host not in (name.strip("[]") for name in _LOOPBACK):
         raise BadInput(f"Other machines could read your videos through {host}. Set VIDENCE_MCP_TOKEN to a long secret.")
-    uvicorn.run(application(server, port, token), host=host, port=port, log_level="warning")
+    run_server(application(server, port, token), listening_socket(host, port))
+
+
+def listening_socket(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise BadInput(f"Cannot listen on port {port} of {host}: {error.strerror}. Choose another --port.") from error
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """uvicorn would answer Ctrl-C by waiting for the calls in hand, which can take an hour."""
+        yield
+
+
+def run_server(app: ASGIApp, listener: socket.socket) -> None:
+    _Server(uvicorn.Config(app, log_level="warning")).run([listener])
 
 
 def application(server: MCPServer, port: int, token: SecretStr | None) -> ASGIApp:

@@ -1,16 +1,16 @@
-"""The Python API: a function for each command. LangGraph, Chroma and the models load only when one needs them."""
+"""The Python API for reading, searching and keeping videos. Chroma and the models load only when a call needs them."""
 
-import asyncio
 from collections.abc import Sequence
 from pathlib import Path
 
-from vidence_core import question as questions
-from vidence_core.answer import Answer
+from vidence_core import storage
+from vidence_core.chapters import Outline, check_count, outline
 from vidence_core.contract import CHANNELS, Channel, Line
-from vidence_core.index.library import Indexed, index_all, open_all, search_all
+from vidence_core.index.library import Indexed, Library, build_all
 from vidence_core.index.passages import plain
 from vidence_core.index.query import Found
 from vidence_core.index.video import Progress, VideoIndex, quiet
+from vidence_core.media import download as downloading
 from vidence_core.media.frame import Frame
 from vidence_core.media.frames import chosen_times, crop_box, frames_at
 from vidence_core.media.probe import probe as probe
@@ -20,43 +20,8 @@ from vidence_core.spans import Time
 from vidence_core.workers import Workers
 
 File = str | Path
-
-
-def ask(
-    video: File,
-    question: str,
-    options: Sequence[str] | None = None,
-    *,
-    harness: File | None = None,
-    trusted: bool = False,
-    settings: Settings | None = None,
-    progress: Progress = quiet,
-) -> Answer:
-    """Answer a question about a video, indexing it first if need be. It also works inside a running event loop.
-
-    A `harness` folder searches in place of the built-in one: in the sandbox, unless it is `trusted`.
-    """
-    asked, opened = questions.question(question, options), _opened(video, settings)
-    from graphs.answer import answer, runnable
-    from mcp_servers.episode.host import Host
-
-    return answer(Host(opened, asked), progress, runnable(harness, trusted))
-
-
-async def ask_async(
-    video: File,
-    question: str,
-    options: Sequence[str] | None = None,
-    *,
-    harness: File | None = None,
-    trusted: bool = False,
-    settings: Settings | None = None,
-    progress: Progress = quiet,
-) -> Answer:
-    """`ask`, without blocking the event loop."""
-    return await asyncio.to_thread(
-        ask, video, question, options, harness=harness, trusted=trusted, settings=settings, progress=progress
-    )
+Videos = File | Sequence[File]
+"""Files, or folders of them."""
 
 
 def frames(
@@ -105,28 +70,71 @@ def ocr(
 
 
 def index(
-    videos: File | Sequence[File],
-    *,
-    ray: str | None = None,
-    settings: Settings | None = None,
-    progress: Progress = quiet,
+    videos: Videos, *, ray: str | None = None, settings: Settings | None = None, progress: Progress = quiet
 ) -> list[Indexed]:
     """Index videos, and the videos under folders: here, or over the Ray cluster at an address."""
-    return index_all(_all_opened(videos, settings), progress, Workers(ray=ray))
+    return library(videos, settings).indexed(progress, Workers(ray=ray))
 
 
 def search(
     query: str,
-    videos: File | Sequence[File],
+    videos: Videos,
     top: int = 5,
     *,
+    start: Time | None = None,
+    end: Time | None = None,
     channels: Sequence[Channel] = CHANNELS,
     caption_filter: bool = False,
     settings: Settings | None = None,
     progress: Progress = quiet,
 ) -> list[Found]:
     """The spans that best match a query, best first, indexing first if need be."""
-    return search_all(query, _all_opened(videos, settings), progress, top, channels, caption_filter)
+    return library(videos, settings, start, end).search(query, progress, top, channels, caption_filter)
+
+
+def locate(
+    videos: Videos,
+    description: str,
+    start: Time | None = None,
+    end: Time | None = None,
+    *,
+    channels: Sequence[Channel] = CHANNELS,
+    settings: Settings | None = None,
+    progress: Progress = quiet,
+) -> list[Found]:
+    """Every span that matches a description, in order of video and time."""
+    return library(videos, settings, start, end).locate(description, progress, channels)
+
+
+def summarize(
+    video: File,
+    start: Time | None = None,
+    end: Time | None = None,
+    *,
+    chapters: int | None = None,
+    settings: Settings | None = None,
+    progress: Progress = quiet,
+) -> Outline:
+    """A video's chapters, each with its times, a title and a frame."""
+    check_count(chapters)
+    opened = VideoIndex(video, settings or load_settings(), start=start, end=end)
+    build_all([opened], progress)
+    return outline(opened, chapters)
+
+
+def download(url: str, *, settings: Settings | None = None, progress: Progress = quiet) -> Path:
+    """Fetch a video and its subtitles into the cache, once, and give its path. It needs the extra `url`."""
+    return downloading.download(url, settings or load_settings(), progress)
+
+
+def cache(*, settings: Settings | None = None) -> list[storage.Store]:
+    """What is kept on disk."""
+    return storage.stores(settings or load_settings())
+
+
+def prune(keep: float = 0, *, indexes: bool = False, settings: Settings | None = None) -> int:
+    """Delete the model calls and cached videos used longest ago, until `keep` GB is left. Gives the bytes freed."""
+    return storage.prune(settings or load_settings(), keep, indexes=indexes)
 
 
 def demo(out: File | None = None, *, settings: Settings | None = None) -> Path:
@@ -142,5 +150,5 @@ def _opened(video: File, settings: Settings | None) -> VideoIndex:
     return VideoIndex(video, settings or load_settings())
 
 
-def _all_opened(videos: File | Sequence[File], settings: Settings | None) -> list[VideoIndex]:
-    return open_all([videos] if isinstance(videos, File) else videos, settings or load_settings())
+def library(videos: Videos, settings: Settings | None, start: Time | None = None, end: Time | None = None) -> Library:
+    return Library([videos] if isinstance(videos, File) else videos, settings or load_settings(), start, end)

@@ -3,45 +3,32 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+import typer
+from typer import Option
 
 from mcp_servers import launch
 from vidence_core import console
 from vidence_core.console import Json, Ray, progress_bar, show
 from vidence_core.contract import CHANNELS
-from vidence_core.demo.script import QUESTIONS
+from vidence_core.errors import BadInput
+from vidence_core.exports import SubtitleFormat, as_subtitles
+from vidence_core.files import SHARED, publish
 from vidence_core.media.frame import save_frames
 from vidence_core.settings import load_settings
 
-from . import api, cli_evolving, cli_measuring, terminal
+from . import api, cli_asking, cli_evolving, cli_machine, cli_measuring, terminal
+from .cli_arguments import Channels, End, Start, Video, Videos, local
+from .evidence import output
 
 app = console.application("Ask a long video a question, and get an answer with the frames that prove it.")
 
-Video = Annotated[Path, Argument(help="A video or audio file.")]
-Videos = Annotated[list[Path], Argument(help="Files, or folders of them.")]
-Start = Annotated[str | None, Option(metavar="TIME", help="As 90, 1:30 or 00:01:30.5.")]
-End = Annotated[str | None, Option(metavar="TIME")]
-
-
-@app.command()
-def ask(
-    video: Video,
-    question: str,
-    option: Annotated[list[str] | None, Option(help="A choice; repeat it. Without any, the answer is free.")] = None,
-    harness: console.HarnessFolder = None,
-    trusted: console.Trusted = False,
-    as_json: Json = False,
-) -> None:
-    """Answer a question, with the times that prove it."""
-    with progress_bar("Indexing") as progress:
-        answer = api.ask(video, question, option, harness=harness, trusted=trusted, progress=progress)
-    show(answer, as_json, terminal.answer)
+app.add_typer(cli_asking.app)
 
 
 @app.command()
 def probe(video: Video, as_json: Json = False) -> None:
     """Show a video's true length, size and tracks."""
-    show(api.probe(video), as_json, terminal.fields)
+    show(api.probe(local(video)), as_json, terminal.fields)
 
 
 @app.command()
@@ -60,10 +47,11 @@ def frames(
 ) -> None:
     """Save frames as JPEG files."""
     size = size if size is not None or not grid else 480
-    taken = api.frames(video, at, start=start, end=end, count=count, size=size, crop=crop, fast=fast)
-    saved = save_frames(taken, out, video.stem, as_grid=grid)
+    file = local(video)
+    taken = api.frames(file, at, start=start, end=end, count=count, size=size, crop=crop, fast=fast)
+    saved = save_frames(taken, out, file.stem, as_grid=grid)
     show(saved, as_json, lambda saved: [str(path) for path in dict.fromkeys(one.path for one in saved)])
-    _mention_cut(video)
+    _mention_cut(file)
 
 
 @app.command()
@@ -73,30 +61,41 @@ def transcript(
     end: End = None,
     language: Annotated[str | None, Option(help="A code such as de. Default: detected.")] = None,
     audio_track: Annotated[int | None, Option(help="Counted from 0. Default: the one a player plays.")] = None,
+    format: Annotated[SubtitleFormat | None, Option(help="Print it as subtitles.")] = None,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Write it as a new .srt or .vtt file.")] = None,
     as_json: Json = False,
 ) -> None:
     """Print what is said, from subtitles or by speech recognition."""
-    settings = load_settings(language=language, audio_track=audio_track)
+    if out and (out := output(out, [f".{format}"] if format else [".srt", ".vtt"])).exists():
+        raise BadInput(f"{out} exists. Give a new file, or delete it first.")
+    settings, file = load_settings(language=language, audio_track=audio_track), local(video)
     with progress_bar("Transcribing") as progress:
-        lines = api.transcript(video, start, end, settings=settings, progress=progress)
-    show(lines, as_json, terminal.lines)
-    _mention_cut(video)
+        lines = api.transcript(file, start, end, settings=settings, progress=progress)
+    if out:
+        publish(out, as_subtitles(lines, "srt" if out.suffix.lower() == ".srt" else "vtt").encode(), SHARED)
+        console.say(f"Subtitles: {out}", err=True)
+    if as_json or not (format or out):
+        show(lines, as_json, terminal.lines)
+    elif format and not out:
+        typer.echo(as_subtitles(lines, format).encode(), nl=False)
+    _mention_cut(file)
 
 
 @app.command()
 def ocr(video: Video, start: Start = None, end: End = None, as_json: Json = False) -> None:
     """Print the text that is shown on screen."""
+    file = local(video)
     with progress_bar("Reading") as progress:
-        lines = api.ocr(video, start, end, progress=progress)
+        lines = api.ocr(file, start, end, progress=progress)
     show(lines, as_json, terminal.lines)
-    _mention_cut(video)
+    _mention_cut(file)
 
 
 @app.command()
 def index(videos: Videos, ray: Ray = None, as_json: Json = False) -> None:
     """Index videos ahead of time. Asking and searching do it on first use."""
     with progress_bar("Indexing") as progress:
-        records = api.index(videos, ray=ray, progress=progress)
+        records = api.index(list(map(local, videos)), ray=ray, progress=progress)
     show(records, as_json, terminal.indexed)
 
 
@@ -105,28 +104,29 @@ def search(
     query: str,
     videos: Videos,
     top: int = 5,
-    channel: Annotated[list[str] | None, Option(help="picture, speech or screen; repeat it. Default: all.")] = None,
+    start: Start = None,
+    end: End = None,
+    channel: Channels = None,
     caption_filter: Annotated[bool, Option("--caption-filter", help="Drop hits whose caption misfits.")] = False,
     as_json: Json = False,
 ) -> None:
     """Find where something is shown, said or written."""
     channels: Any = channel or CHANNELS
     with progress_bar("Indexing") as progress:
-        hits = api.search(query, videos, top, channels=channels, caption_filter=caption_filter, progress=progress)
+        hits = api.search(
+            query,
+            list(map(local, videos)),
+            top,
+            start=start,
+            end=end,
+            channels=channels,
+            caption_filter=caption_filter,
+            progress=progress,
+        )
     show(hits, as_json, terminal.hits)
 
 
-@app.command()
-def demo(out: Annotated[Path | None, Option(help="A folder for the video.")] = None, as_json: Json = False) -> None:
-    """Generate a short talk, and ask about it."""
-    console.say("Recording a talk.", err=True)
-    video = api.demo(out)
-    with progress_bar("Indexing") as progress:
-        answers = [api.ask(video, text, options, progress=progress) for text, options, _ in QUESTIONS]
-    show(answers, as_json, lambda _: [line for a in answers for line in (f"> {a.question}", *terminal.answer(a), "")])
-    console.say(f'Now ask your own: vidence ask "{video}" "How tall is the tower?"', err=True)
-
-
+app.add_typer(cli_machine.app)
 app.add_typer(cli_measuring.app)
 app.add_typer(cli_evolving.app)
 app.command("mcp")(launch.command("vidence.server"))

@@ -4,22 +4,55 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
-from vidence_core.answer import Answer, Citation
+from vidence_core.answer import Answer, Citation, Cost
+from vidence_core.chapters import Outline
 from vidence_core.contract import Line, Span
 from vidence_core.index.library import Indexed
 from vidence_core.index.query import Found
 from vidence_core.spans import clock
+from vidence_core.storage import Store
+from vidence_core.units import counted, in_bytes
+
+from .checkup import Check
 
 
-def answer(result: Answer) -> list[str]:
+def answer(result: Answer, *, question: bool = False, video: bool = False) -> list[str]:
+    """One of several begins with its `question`, and one from a folder names its `video`."""
+    where = f" in {result.video}" if video else ""
     if result.status == "verified":
-        head = [f"{result.answer}", f"Verified, with confidence {result.confidence:.2f}. Evidence:"]
+        head = [f"{result.answer}", f"Verified, with confidence {result.confidence:.2f}. Evidence{where}:"]
+    elif result.best_guess:
+        head = [
+            "Not found.",
+            f"Unverified best guess: {result.best_guess} (confidence {result.confidence:.2f}){where}, from:",
+        ]
     else:
-        head = ["Not found."]
-        if result.best_guess:
-            head.append(f"Unverified best guess: {result.best_guess} (confidence {result.confidence:.2f}), from:")
-    cited = [line for citation in result.deciding for line in _citation(citation)]
-    return [*head, *cited, result.note, f"Cost: {result.cost.frames} frames, {result.cost.seconds:.1f} s."]
+        head = [result.answer or "Not found."]
+    cited = [line for citation in result.deciding if result.status != "overview" for line in _citation(citation)]
+    body = [*head, *cited, result.note, _cost(result.cost)]
+    return [f"> {result.question}", *body, ""] if question else body
+
+
+def outline(result: Outline) -> list[str]:
+    rows = []
+    for chapter in result.chapters:
+        frame = "" if chapter.frame is None else f"  (frame at {clock(chapter.frame)})"
+        rows.append(f"{_span(chapter)}  {chapter.title}{frame}")
+        rows += [f"    {_short(chapter.text, 320)}"] if chapter.text not in ("", chapter.title) else []
+    return rows
+
+
+def checks(result: Sequence[Check]) -> list[str]:
+    return [f"{check.state:8}{check.name}: {check.detail}" for check in result]
+
+
+def stores(result: Sequence[Store]) -> list[str]:
+    return [f"{one.kind:8}{in_bytes(one.bytes):>9}  {counted(one.items, 'item'):>14}  {one.folder}" for one in result]
+
+
+def _cost(cost: Cost) -> str:
+    cached = f", of which the cache saved {cost.saved_seconds:.1f}" if cost.saved_seconds >= 0.5 else ""
+    return f"Cost: {counted(cost.frames, 'frame')}, {cost.seconds:.1f} s{cached}."
 
 
 def _citation(citation: Citation) -> list[str]:

@@ -1,5 +1,6 @@
 """What a question comes to: the answer, its evidence, its cost and its trace."""
 
+from collections.abc import Iterable
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
@@ -39,6 +40,11 @@ class Cost(BaseModel):
         self.saved_money += meter.saved_money
 
 
+def total(costs: Iterable[Cost]) -> Cost:
+    held = list(costs)
+    return Cost(**{name: sum(getattr(cost, name) for cost in held) for name in Cost.model_fields})
+
+
 class Step(Record):
     """One call that the harness made, and what it got back."""
 
@@ -57,8 +63,8 @@ class Answer(Record):
     video: File
     question: str
     options: list[str]
-    status: Literal["verified", "not_found"]
-    answer: str | None = Field(description="Set only when the inspector accepted the evidence.")
+    status: Literal["verified", "not_found", "overview"]
+    answer: str | None = Field(description="Set when the inspector accepted the evidence, and for an overview.")
     best_guess: str | None = Field(description="The unverified choice of the most confident look, when not found.")
     confidence: float
     evidence: list[Citation] = Field(description="What the inspector accepted. Empty when not found.")
@@ -69,6 +75,7 @@ class Answer(Record):
     cost: Cost
     models: dict[str, str]
     trace: list[Step]
+    skipped: list[str] = Field([], description="The files of a folder that could not be read, and why.")
 
     @property
     def given(self) -> str | None:

@@ -7,9 +7,12 @@ An entry is published whole by rename, and a call that raises leaves none.
 
 import hashlib
 import json
+import os
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from threading import RLock
 from typing import Any
 from weakref import WeakValueDictionary
@@ -17,7 +20,7 @@ from weakref import WeakValueDictionary
 from PIL.Image import Image
 from pydantic import TypeAdapter
 
-from . import meter
+from . import meter, storage
 from .files import publish
 from .settings import Settings
 
@@ -49,23 +52,33 @@ def remembered[T](
     """
     key = hashlib.sha256(json.dumps(call, default=_pixels, sort_keys=True).encode()).hexdigest()
     path = settings.home / "cache" / "v1" / key[:2] / key
-    if not (settings.cache and path.exists()):
+    if not (entry := _entry(path, settings)):
         with _handing_out:
             turn = turn or (_turns.setdefault(key, RLock()) if settings.cache else RLock())
         with meter.idling():
             turn.acquire()
         try:
-            if not (settings.cache and path.exists()):
+            if not (entry := _entry(path, settings)):
                 with meter.metering() as spent:
                     data = codec.dump(compute())
                 if settings.cache:
                     publish(path, f"{spent.seconds:.4f}\n".encode() + data)
+                    storage.grew(settings, len(data))
                 return codec.load(data)  # So that a first call gives just what a later one will.
         finally:
             turn.release()
-    seconds, _, data = path.read_bytes().partition(b"\n")
+    seconds, _, data = entry.partition(b"\n")
     meter.current().saved += float(seconds)
     return codec.load(data)
+
+
+def _entry(path: Path, settings: Settings) -> bytes | None:
+    """Reading one marks it as used, as pruning takes the oldest. Another process may prune it at any moment."""
+    with suppress(FileNotFoundError):
+        if settings.cache:
+            os.utime(path)
+            return path.read_bytes()
+    return None
 
 
 def _pixels(image: Image) -> dict[str, Any]:

@@ -13,13 +13,17 @@ import typer
 from pydantic_core import to_json
 
 from .errors import BadInput, Problems, VidenceError
+from .exports import inert
+from .interrupt import end_at_once
+from .news import News, listening
 
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_RAW_IN_JSON = re.compile(r"[\x7f-\x9f]")  # JSON lets these stand, and a terminal obeys some.
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
 SettingsFile = Annotated[Path | None, typer.Option("--settings", help="Instead of ./vidence.toml.")]
 HarnessFolder = Annotated[Path | None, typer.Option("--harness", help="Another harness, which runs in the sandbox.")]
 Trusted = Annotated[bool, typer.Option("--trusted", help="The harness is my own code: run it with no sandbox.")]
+Roots = Annotated[list[Path] | None, typer.Option(help="A folder that may be read; repeat it. Default: this one.")]
 Ray = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Spread the work over this Ray cluster.")]
 WorkerCount = Annotated[
     int | None, typer.Option(min=1, help="Questions at a time. Default: 8 with an endpoint, else 1.")
@@ -30,8 +34,14 @@ def application(summary: str | None = None) -> typer.Typer:
     return typer.Typer(help=summary, rich_markup_mode=None, pretty_exceptions_enable=False, add_completion=False)
 
 
+class _Saying(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage(), err=True)
+
+
 def run(app: typer.Typer) -> None:
-    logging.getLogger("vidence").addHandler(logging.StreamHandler())
+    end_at_once()
+    logging.getLogger("vidence").addHandler(_Saying())
     logging.getLogger("vidence").propagate = False
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A legacy code page cannot hold every transcript.
@@ -45,15 +55,29 @@ def run(app: typer.Typer) -> None:
 
 def say(text: str, *, err: bool = False) -> None:
     """Print text that may come from a video or a model, without letting it drive the terminal."""
-    typer.echo(_CONTROLS.sub("\ufffd", text), err=err)
+    typer.echo(inert(text), err=err)
 
 
 def show(result: Any, as_json: bool, lines: Callable[[Any], list[str]]) -> None:
     if as_json:
-        typer.echo(to_json(result))
+        typer.echo(_RAW_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", to_json(result).decode()).encode())
     else:
         for line in lines(result):
             say(line)
+
+
+@contextmanager
+def watching() -> Iterator[Callable[[float, float], None]]:
+    """A bar for indexing. In a terminal, each step of the search is shown as it is taken."""
+
+    def narrate(news: News) -> None:
+        if news.kind == "notice":
+            say(news.text, err=True)
+        elif sys.stderr.isatty():
+            typer.secho(f"  {inert(' '.join(news.text.split()))}", err=True, dim=True)
+
+    with progress_bar("Indexing") as progress, listening(narrate):
+        yield progress
 
 
 @contextmanager
@@ -74,6 +98,7 @@ def progress_bar(label: str) -> Iterator[Callable[[float, float], None]]:
                 say(said := line, err=True)
         elif done < total:
             bar.start()
+            bar.console.show_cursor()  # Ctrl-C gives no chance to restore it.
             bar.start_task(task)
             bar.update(task, completed=done, total=total)
         else:

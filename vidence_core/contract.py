@@ -96,7 +96,8 @@ class Brief(Record):
 
     question: str
     options: list[str]
-    duration: float
+    duration: float = Field(description="Where the video ends, or the range that is searched.")
+    start: float = Field(0, description="Where that range starts.")
     planner: Literal["writes", "chooses"]
     captions: bool = Field(description="Whether a search may ask for the caption filter.")
     coupled: bool = Field(False, description="Whether the planner answers for itself, as in the `coupled` baseline.")

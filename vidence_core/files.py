@@ -1,9 +1,11 @@
 """Reading what users save, and writing so that a crash leaves no half file."""
 
 import os
-import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
+from uuid import uuid4
 
 import chardet
 from pydantic import WithJsonSchema
@@ -12,6 +14,8 @@ from .errors import BadInput
 
 File = Annotated[Path, WithJsonSchema({"type": "string"})]
 """A path in a result. JSON Schema has no format for paths, and clients complain of the one that pydantic adds."""
+SHARED = 0o666
+"""The mode of a file that a user asked for, which their umask then narrows."""
 
 
 def read_text(path: Path) -> str:
@@ -26,14 +30,25 @@ def read_text(path: Path) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def publish(path: Path, data: bytes) -> None:
+def publish(path: Path, data: bytes, mode: int = 0o600) -> None:
     """Write a file that other processes see whole or not at all."""
+    with publishing(path, mode) as draft:
+        draft.write_bytes(data)
+
+
+@contextmanager
+def publishing(path: Path, mode: int = 0o600) -> Iterator[Path]:
+    """A draft to write, which then takes the path's place."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile(dir=path.parent, suffix=".tmp", delete=False) as file:
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
-    os.replace(file.name, path)
+    draft = path.with_name(f".{uuid4().hex}.tmp")
+    draft.touch(mode)
+    try:
+        yield draft
+        with draft.open("ab") as file:
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def sources(folder: Path) -> dict[str, str]:

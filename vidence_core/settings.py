@@ -65,6 +65,7 @@ class Settings(BaseSettings):
 
     home: Path = user_cache_path("vidence", appauthor=False)
     cache: bool = True
+    cache_gigabytes: float = Field(10, ge=0)
     roots: list[Path] = []
     mcp_token: SecretStr | None = None
 

@@ -5,13 +5,12 @@ from typing import Literal
 
 from pydantic import Field
 
-from vidence_core.answer import Cost
+from vidence_core.answer import Cost, total
 from vidence_core.contract import Record
 from vidence_core.files import File
 
 from ..compare import Difference, difference
 from ..metrics import MEASURES, Figures, figures
-from ..summary import total
 from .session import Session
 from .splits import SplitName
 

@@ -1,5 +1,10 @@
 """`python -m evolution.grpo`: train a planner on your own questions."""
 
+from vidence_core.interrupt import end_at_once
+
+if __name__ == "__main__":
+    end_at_once()  # Before the imports, which take long enough to be interrupted.
+
 import os
 from pathlib import Path
 from typing import Annotated

@@ -6,6 +6,8 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
+from vidence_core.files import SHARED, publishing
+
 from .outcome import Step
 
 _STATE = "trainer_state.json"
@@ -34,7 +36,8 @@ class Checkpoint:
         """Each file is replaced whole, and the configuration, which makes the folder a model, comes last."""
         files = filter(_of_the_planner, self.folder.iterdir())
         for file in sorted(files, key=lambda file: file.name in ("adapter_config.json", "config.json")):
-            Path(shutil.copy(file, out / ".copying")).replace(out / file.name)  # `publish` would hold it all in memory.
+            with publishing(out / file.name, SHARED) as draft:
+                shutil.copyfile(file, draft)
 
 
 def _known(value: float | None) -> bool:

@@ -9,7 +9,8 @@ from peft import LoraConfig, PeftModel, get_peft_model
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, set_seed
 
 from vidence_core.errors import BadInput
-from vidence_core.models.runtime import base_of, placement, weights
+from vidence_core.models.runtime import placement
+from vidence_core.models.weights import base_of, weights
 from vidence_core.settings import Settings
 
 _GB = 1e9

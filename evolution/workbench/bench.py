@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from threading import Event, RLock
 
 from graphs.harness import MAX_CHARACTERS, Harness
+from vidence_core.answer import total
 from vidence_core.errors import BadInput, BadRequest, Refusal, Unusable
 from vidence_core.investigation import Attempt, Change, Diagnosis, Observation, Overview
 
@@ -16,7 +17,6 @@ from ..evolving.session import Session
 from ..evolving.splits import sampled
 from ..gate import objection, totals
 from ..result import Result
-from ..summary import total
 from .queries import Query, observe
 
 TRIES = 4

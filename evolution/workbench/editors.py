@@ -15,7 +15,7 @@ from pydantic import SecretStr
 from graphs.investigate.graph import LIMITS, investigate_graph
 from graphs.investigate.mind import Declined, Job, Mind
 from mcp_servers.web import application
-from vidence_core.answer import Cost
+from vidence_core.answer import Cost, total
 from vidence_core.errors import BadInput, Refusal, Unusable
 from vidence_core.files import publish
 from vidence_core.meter import metering
@@ -24,7 +24,6 @@ from vidence_core.models.roles import editor_model
 
 from ..evolving.scorer import Spent
 from ..evolving.session import Session
-from ..summary import total
 from .address import FILE, NAME
 from .bench import Bench
 from .tools import Workbench

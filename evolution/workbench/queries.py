@@ -5,7 +5,7 @@ from functools import partial
 
 from mcp_servers.episode.host import Host
 from vidence_core import contract
-from vidence_core.answer import Cost
+from vidence_core.answer import Cost, total
 from vidence_core.contract import CHANNELS, Box, Channel, Span, View
 from vidence_core.errors import BadInput
 from vidence_core.index.words import spaced, terms
@@ -16,7 +16,6 @@ from ..datasets import Item
 from ..evolving.labelling import generous
 from ..judge import Judge
 from ..result import Result
-from ..summary import total
 from ..trial import Trial
 
 _PLAIN_WORDS = {"a", "an", "the", "of", "in", "on", "is", "it", "and", "to"}

@@ -23,6 +23,7 @@ from vidence_core.question import Question
 from vidence_core.settings import Settings
 
 from .ledger import Ledger, Look
+from .narrator import Narrator
 
 Inspector = Callable[[Settings, Question, Sequence[Evidence]], Judgement]
 _READING_CHARACTERS = 6000
@@ -37,7 +38,7 @@ class Host:
         self, index: VideoIndex, question: Question, inspector: Inspector = look.inspect, planner: Chat | None = None
     ):
         """`planner` stands in for the model that the settings name."""
-        self._stand_in = planner
+        self._stand_in, self._narrator = planner, Narrator(index.facts.video)
         self.index, self.question, self.inspector, self.settings = index, question, inspector, index.settings
         most = self.settings.frames_per_look
         self.ledger = Ledger(budget=self.settings.budget.model_copy(update={"frames_per_look": most}))
@@ -81,7 +82,9 @@ class Host:
             step: dict[str, Any] = {"arguments": request.model_dump(mode="json", exclude_defaults=True)}
             try:
                 with metering() as spent:
+                    self._narrator.asked(request)
                     reply = self._tools[type(request)](request)
+                    self._narrator.replied(reply)
                 step["result"] = reply.model_dump(mode="json", exclude_none=True)
                 return reply
             except BadInput as refusal:
@@ -104,7 +107,8 @@ class Host:
         return contract.Brief(
             question=self.question.text,
             options=self.question.options,
-            duration=self.index.facts.duration,
+            duration=self.index.span.end,
+            start=self.index.span.start,
             planner="writes" if self.settings.planner_writes else "chooses",
             captions=self.settings.captions != "off",
             coupled=self.agent == "coupled",
@@ -161,11 +165,11 @@ class Host:
         return self._choose(contract.Choose(prompt=prompt, choices=choices)).probabilities
 
     def _read_speech(self, request: contract.ReadSpeech) -> contract.Lines:
-        span = self.index.facts.span(request.span.start, request.span.end)
+        span = self.index.within(request.span)
         return self._reading(span, plain(self.index.transcript(span)))
 
     def _read_screen(self, request: contract.ReadScreen) -> contract.Lines:
-        span = self.index.facts.span(request.span.start, request.span.end)
+        span = self.index.within(request.span)
         if not (request.times or request.crop):
             return self._reading(span, plain(self.index.screen_text(span)))
         self._allow_seeing()
@@ -184,15 +188,16 @@ class Host:
 
     def _describe(self, request: contract.Describe) -> contract.Text:
         self._allow_seeing()
-        evidence = self._evidence(request.view, ["picture"], request.prompt)
+        evidence = self._evidence(self._in_range(request.view), ["picture"], request.prompt)
         reply = vision_model(self.settings).write([*shown(evidence), request.prompt], max_tokens=64)
         self._charge(evidence, reply.tokens)
         return contract.Text(text=reply.text)
 
     def _submit(self, request: contract.Submit) -> contract.Verdict:
-        self.ledger.allow_look(list(frame_times(request.view, self.index.facts)))
+        view = self._in_range(request.view)
+        self.ledger.allow_look(list(frame_times(view, self.index.facts)))
         allowed = self.settings.evidence_channels
-        evidence = self._evidence(request.view, [c for c in request.channels if c in allowed], self.question.text)
+        evidence = self._evidence(view, [c for c in request.channels if c in allowed], self.question.text)
         judged = self.inspector(self.settings, self.question, evidence)
         self._charge(evidence, judged.tokens, judged.calls)
         cited = [piece.citation() for piece in evidence]
@@ -200,6 +205,9 @@ class Host:
             Look(sufficient=judged.sufficient, confidence=judged.confidence, answer=judged.answer, evidence=cited)
         )
         return judged.verdict()
+
+    def _in_range(self, view: View) -> View:
+        return view.model_copy(update={"spans": list(map(self.index.within, view.spans))})
 
     def _evidence(self, view: View, channels: Sequence[Channel], asked: str) -> list[Evidence]:
         self._allow_crop(view.crop)

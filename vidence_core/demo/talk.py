@@ -9,7 +9,7 @@ import numpy as np
 from piper_tts import PiperVoice, SynthesisConfig
 
 from ..files import publish
-from ..models.runtime import weights
+from ..models.weights import weights
 from .pictures import SIZE, picture
 from .script import SCENE_SECONDS, SCENES, Scene
 

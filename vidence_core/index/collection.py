@@ -8,10 +8,11 @@ import numpy as np
 from cachetools import LRUCache
 from numpy.typing import NDArray
 
+from ..contract import Span
 from ..errors import VidenceError
 from ..models.runtime import once
-from ..settings import Settings
-from .store import Entry, Layer, digest
+from .store import Entry, Part, digest
+from .video import Searchable, VideoIndex
 from .words import WordIndex
 
 _HELD_ENTRIES = 250_000  # About 130 hours. Beyond that, the layers searched longest ago leave memory.
@@ -35,8 +36,11 @@ class Collection:
         ]
 
 
-class _Held(LRUCache[tuple[str, str], Collection]):
-    def popitem(self) -> tuple[tuple[str, str], Collection]:
+_Key = tuple[str, str, Span]
+
+
+class _Held(LRUCache[_Key, Collection]):
+    def popitem(self) -> tuple[_Key, Collection]:
         key, evicted = super().popitem()
         if evicted.entries and not evicted.shared:
             _client("").delete_collection(evicted.chroma.name)
@@ -60,25 +64,23 @@ def _client(url: str) -> Any:
         raise VidenceError("The Chroma server cannot be reached. Start it, or check chroma_url.") from error
 
 
-def collection(layer: Layer, parts: range, settings: Settings) -> Collection:
+def collection(index: VideoIndex, name: Searchable) -> Collection:
     """A complete layer, ready to search."""
-    url = str(settings.chroma_url or "")
+    url = str(index.settings.chroma_url or "")
     with _filling:
-        if (key := (url, str(layer.folder))) not in _held:
-            _held[key] = _filled(layer, parts, url)
+        if (key := (url, str(index.layers[name].folder), index.span)) not in _held:
+            _held[key] = _filled(index.held(name), key)
         return _held[key]
 
 
-def _filled(layer: Layer, numbers: range, url: str) -> Collection:
-    parts = [part for part in map(layer.read, numbers) if part.entries]
-    entries = [entry for part in parts for entry in part.entries]
+def _filled(part: Part, key: _Key) -> Collection:
+    entries, vectors, url = part.entries, part.vectors, key[0]
     chroma, centre = None, np.zeros(0, np.float32)
     if entries:
-        vectors = np.concatenate([part.vectors for part in parts])
         centre = vectors.mean(axis=0)
         # Two homes can share a server, and their machines round differently, so the name comes from the vectors.
         chroma = _client(url).get_or_create_collection(
-            f"vidence-{digest(vectors[:, 0].tolist(), url or layer.folder)}",
+            f"vidence-{digest(vectors[:, 0].tolist(), url or key)}",
             embedding_function=None,
             configuration={"hnsw": {"space": "ip", "ef_search": 200}},
         )

@@ -1,10 +1,9 @@
 """Indexing and searching several videos at once: files, and whole folders."""
 
-import logging
 import math
-from collections.abc import Iterable, Sequence
+import time
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from itertools import accumulate
 from pathlib import Path
 from typing import Literal
 
@@ -14,15 +13,20 @@ from ..contract import CHANNELS, Channel, Record
 from ..errors import BadInput
 from ..files import File
 from ..models.roles import planner_model
+from ..models.weights import weights
+from ..news import notice
 from ..roots import inside, videos_in
 from ..settings import Settings
+from ..spans import Time
+from ..units import counted, roughly
 from ..workers import ALONE, Workers
-from . import extract
+from . import extract, pace
 from .caption_filter import fits
 from .query import Found, check_query
+from .store import is_hashed
 from .video import Progress, VideoIndex
 
-_log = logging.getLogger("vidence")
+_WORTH_SAYING = 15  # Seconds of waiting.
 
 
 class Indexed(Record):
@@ -34,68 +38,147 @@ class Indexed(Record):
     note: str | None
 
 
-def open_all(paths: Iterable[str | Path], settings: Settings, *, confine: bool = False) -> list[VideoIndex]:
+class Library:
     """The named videos, and those under the named folders. A bad file is an error if named, and skipped if found."""
-    named = [Path(path).expanduser() for path in paths]
-    indexes = []
-    for video in videos_in(named):
-        if confine and not inside(video, settings.roots):
-            continue
-        try:
-            indexes.append(VideoIndex(video, settings))
-        except BadInput as error:
-            if video in named:
-                raise
-            _log.warning("Skipped: %s", error)
-    if not indexes:
-        raise BadInput(f"There is no readable video in {', '.join(map(str, named)) or 'an empty list'}. Name a video.")
-    return indexes
+
+    def __init__(
+        self,
+        paths: Iterable[str | Path],
+        settings: Settings,
+        start: Time | None = None,
+        end: Time | None = None,
+        *,
+        confine: bool = False,
+    ):
+        self.settings, self.skipped = settings, list[str]()
+        self._named = [Path(path).expanduser().absolute() for path in paths]
+        self.indexes: list[VideoIndex] = []
+        for video in videos_in(self._named):
+            if not confine or inside(video, settings.roots):
+                try:
+                    self.indexes.append(VideoIndex(video, settings, start=start, end=end))
+                except BadInput as problem:
+                    self._skip(video, problem)
+        self._check_left()
+
+    def build(self, progress: Progress, workers: Workers = ALONE) -> set[Path]:
+        """Complete every index that can be, and give the videos that took work."""
+        worked = build_all(self.indexes, progress, workers, self._skip)
+        self._check_left()
+        return worked
+
+    def indexed(self, progress: Progress, workers: Workers = ALONE) -> list[Indexed]:
+        worked = self.build(progress, workers)
+        return [
+            Indexed(
+                video=index.facts.video,
+                duration=index.facts.duration,
+                frames=index.frames_spent(),
+                speech=index.speech_source,
+                reused=index.facts.video not in worked,
+                note=index.facts.note,
+            )
+            for index in self.indexes
+        ]
+
+    def search(
+        self,
+        query: str,
+        progress: Progress,
+        top: int,
+        channels: Sequence[Channel] = CHANNELS,
+        caption_filter: bool = False,
+    ) -> list[Found]:
+        check_query(query, top, channels)
+        self.build(progress)
+        from .search import search
+
+        hits = search(query, self.indexes, top, channels)
+        return [hit for hit in hits if not caption_filter or _passes(query, hit, self[hit.video])]
+
+    def locate(self, description: str, progress: Progress, channels: Sequence[Channel] = CHANNELS) -> list[Found]:
+        check_query(description, channels=channels)
+        self.build(progress)
+        from .locate import locate
+
+        return locate(description, self.indexes, channels)
+
+    def __getitem__(self, video: Path) -> VideoIndex:
+        return next(index for index in self.indexes if index.facts.video == video)
+
+    def _skip(self, video: Path, problem: BadInput) -> None:
+        if video in self._named:
+            raise problem
+        self.indexes = [index for index in self.indexes if index.facts.video != video]
+        self.skipped.append(str(problem) if video.name in str(problem) else f"{video}: {problem}")
+        notice(f"Skipped: {self.skipped[-1]}")
+
+    def _check_left(self) -> None:
+        if not self.indexes:
+            places = ", ".join(map(str, self._named)) or "an empty list"
+            raise BadInput(f"There is no readable video in {places}. {(self.skipped or ['Name a video.'])[0]}")
 
 
-def build_all(indexes: Sequence[VideoIndex], progress: Progress, workers: Workers = ALONE) -> list[bool]:
-    """Complete every index, under one progress. Says of each whether it was complete before."""
-    work = [index.seconds_missing() for index in indexes]
-    if total := sum(work):
-        progress(0, total)
-        parts = (partial(index.build_part, number) for index in indexes for number in index.missing())
-        for done in accumulate(workers.run(parts)):
-            progress(total if math.isclose(done, total) else done, total)
-    return [not seconds for seconds in work]
+def _refuse(_: Path, problem: BadInput) -> None:
+    raise problem
 
 
-def index_all(indexes: Sequence[VideoIndex], progress: Progress, workers: Workers = ALONE) -> list[Indexed]:
-    return [
-        Indexed(
-            video=index.facts.video,
-            duration=index.facts.duration,
-            frames=index.frames_spent(),
-            speech=index.speech_source,
-            reused=reused,
-            note=index.facts.note,
-        )
-        for index, reused in zip(indexes, build_all(indexes, progress, workers), strict=True)
-    ]
-
-
-def search_all(
-    query: str,
+def build_all(
     indexes: Sequence[VideoIndex],
     progress: Progress,
-    top: int,
-    channels: Sequence[Channel] = CHANNELS,
-    caption_filter: bool = False,
-) -> list[Found]:
-    check_query(query, top)
-    if not channels or set(channels) - set(CHANNELS):
-        raise BadInput(f"The channels are {', '.join(CHANNELS)}. Name one or more of them.")
-    build_all(indexes, progress)
-    from .search import search
+    workers: Workers = ALONE,
+    failed: Callable[[Path, BadInput], None] = _refuse,
+) -> set[Path]:
+    """Complete every index, under one progress, and give the videos that took work."""
+    if not workers.ray:
+        _foretell(indexes)
+    lacking: dict[Path, list[tuple[VideoIndex, int]]] = {}
+    for index in indexes:
+        try:
+            for number in index.missing():
+                lacking.setdefault(index.facts.video, []).append((index, number))
+        except BadInput as problem:
+            failed(index.facts.video, problem)
+    parts = [part for held in lacking.values() for part in held]
+    if not parts:
+        return set()
+    home, total = indexes[0].settings.home, sum(index.part_span(number).seconds for index, number in parts)
+    for name in dict.fromkeys(name for index, _ in parts for name in index.models):
+        weights(name, home)
+    done, began, damaged = 0.0, time.monotonic(), set()
+    progress(done, total)
+    for video, seconds, fault in workers.run(partial(_built, *part) for part in parts):
+        if fault and video not in damaged:
+            damaged.add(video)
+            failed(video, fault)
+        done += seconds
+        progress(total if math.isclose(done, total) else done, total)
+    if workers == ALONE and not damaged:
+        pace.measured(total, time.monotonic() - began, home)
+    return set(lacking)
 
-    hits = search(query, indexes, top, channels)
-    if not caption_filter:
-        return hits
-    by_video = {index.facts.video: index for index in indexes}
-    return [hit for hit in hits if _passes(query, hit, by_video[hit.video])]
+
+def _built(index: VideoIndex, number: int) -> tuple[Path, float, BadInput | None]:
+    video, seconds = index.facts.video, index.part_span(number).seconds
+    try:
+        index.build_part(number)
+    except BadInput as problem:
+        return video, seconds, problem
+    return video, seconds, None
+
+
+def _foretell(indexes: Sequence[VideoIndex]) -> None:
+    """A file that is new here counts whole. To know better takes reading all of it, and this comes before that."""
+    work = []
+    for index in indexes:
+        try:
+            known = is_hashed(index.facts.video, index.settings.home)
+            work.append(index.seconds_missing() if known else sum(index.part_span(n).seconds for n in index.parts))
+        except BadInput:
+            continue  # Building reports it.
+    if work and (wait := pace.seconds_for(sum(work), indexes[0].settings.home)) >= _WORTH_SAYING:
+        videos = counted(sum(map(bool, work)), "video")
+        notice(f"Indexing {videos} ({roughly(sum(work))}) will take about {roughly(wait)}, once.")
 
 
 def _passes(query: str, hit: Found, index: VideoIndex) -> bool:

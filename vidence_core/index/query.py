@@ -1,6 +1,8 @@
 """What goes into a search and what comes out, apart from the models that run it."""
 
-from ..contract import Hit
+from collections.abc import Sequence
+
+from ..contract import CHANNELS, Channel, Hit
 from ..errors import BadInput
 from ..files import File
 from ..question import MAX_CHARACTERS
@@ -12,7 +14,9 @@ class Found(Hit):
     video: File
 
 
-def check_query(query: str, top: int) -> None:
+def check_query(query: str, top: int = 1, channels: Sequence[Channel] = CHANNELS) -> None:
+    if not channels or set(channels) - set(CHANNELS):
+        raise BadInput(f"The channels are {', '.join(CHANNELS)}. Name one or more of them.")
     if not query.strip():
         raise BadInput("The query is empty. Say what to look for.")
     if len(query) > MAX_CHARACTERS:

@@ -41,12 +41,18 @@ class Candidate:
     def score(self) -> float:
         return weigh(self.model, self.signals)
 
+    def found(self, start: float, end: float) -> Found:
+        video, score, entry = self.index.facts.video, round(self.score, 3), self.entry
+        return Found(
+            video=video, start=start, end=end, score=score, channel=self.channel, time=entry.time, text=entry.text
+        )
+
 
 def search(
     query: str, indexes: Sequence[VideoIndex], top: int = 5, channels: Sequence[Channel] = CHANNELS
 ) -> list[Found]:
     """The best spans in complete indexes. No span is longer than a clip, and none holds another's best moment."""
-    check_query(query, top)
+    check_query(query, top, channels)
     scored = sorted(((c.score, c) for c in candidates(query, indexes, top, channels)), key=lambda pair: -pair[0])
     hits: list[Found] = []
     for score, best in scored:
@@ -55,28 +61,16 @@ def search(
             alike = [
                 c.entry for s, c in scored if c.index is best.index and c.channel == "picture" and s > score - _ALIKE
             ]
-            start, end = _extent(best, alike if best.channel == "picture" else [])
-            entry = best.entry
-            hits.append(
-                Found(
-                    video=video,
-                    start=start,
-                    end=end,
-                    score=round(score, 3),
-                    channel=best.channel,
-                    time=entry.time,
-                    text=entry.text,
-                )
-            )
+            hits.append(best.found(*_extent(best, alike if best.channel == "picture" else [])))
     return hits
 
 
 def candidates(query: str, indexes: Sequence[VideoIndex], top: int, channels: Sequence[Channel]) -> list[Candidate]:
     wanted: dict[Searchable, list[tuple[VideoIndex, Collection]]] = {}
     for index in indexes:
-        for name, layer in index.layers.items():
+        for name in index.layers:
             if ("picture" if name == "caption" else name) in channels:
-                held = collection(layer, index.parts, index.settings)
+                held = collection(index, name)
                 if held.entries:
                     wanted.setdefault(name, []).append((index, held))
     settings = indexes[0].settings
@@ -134,6 +128,6 @@ def _extent(best: Candidate, alike: list[Entry]) -> tuple[float, float]:
     for entry in sorted(alike, key=lambda entry: abs(entry.time - time)):
         if entry.start <= end and start <= entry.end:
             start, end = min(start, entry.start), max(end, entry.end)
-    start, end = max(0.0, start - _MARGIN), min(best.index.facts.duration, end + _MARGIN)
+    start, end = max(best.index.span.start, start - _MARGIN), min(best.index.span.end, end + _MARGIN)
     start = max(start, min(time - CLIP_SECONDS / 2, end - CLIP_SECONDS))
     return round(start, 2), min(end, round(start, 2) + CLIP_SECONDS)

@@ -46,11 +46,19 @@ def digest(*ingredients: object) -> str:
 
 def content_hash(video: Path, home: Path) -> str:
     """The hash of every byte, remembered until the file changes."""
-    remembered = home / "hashes" / digest(video, stamp(video))
+    remembered = _hash_file(video, home)
     if not remembered.exists():
         with video.open("rb") as file:
             publish(remembered, hashlib.file_digest(file, "sha256").hexdigest()[:32].encode())
     return remembered.read_text()
+
+
+def is_hashed(video: Path, home: Path) -> bool:
+    return _hash_file(video, home).exists()
+
+
+def _hash_file(video: Path, home: Path) -> Path:
+    return home / "hashes" / digest(video, stamp(video))
 
 
 @dataclass(frozen=True)

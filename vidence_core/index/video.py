@@ -7,13 +7,16 @@ from math import ceil
 from pathlib import Path
 from typing import Literal
 
+import numpy as np
 from filelock import FileLock
 
 from ..contract import Span
+from ..errors import BadInput
 from ..media import subtitles
 from ..media.probe import probe
 from ..roots import inside
 from ..settings import Settings
+from ..spans import Time, clock
 from . import extract
 from .passages import lasting, screen_passages, speech_passages
 from .shots import STEP
@@ -31,9 +34,40 @@ def quiet(done: float, total: float) -> None:
 
 
 class VideoIndex:
-    def __init__(self, video: str | Path, settings: Settings, subtitle_file: subtitles.SubtitleFile | None = None):
+    def __init__(
+        self,
+        video: str | Path,
+        settings: Settings,
+        subtitle_file: subtitles.SubtitleFile | None = None,
+        *,
+        start: Time | None = None,
+        end: Time | None = None,
+    ):
+        """With `start` or `end`, only that range is indexed and searched."""
         self.facts, self.settings, self.subtitle_file = probe(video), settings, subtitle_file
-        self.parts = range(ceil(self.facts.duration / PART_SECONDS))
+        self.span = self.facts.span(start, end)
+        if not self.span.seconds:
+            raise BadInput(
+                f"The range from {clock(self.span.start)} of {self.facts.video.name} has no length. Widen it."
+            )
+        self.parts = self._numbers(self.span.start, self.span.end + extract.PAUSE_REACH)
+
+    def within(self, span: Span) -> Span:
+        """The part of a span that is in the range."""
+        span = self.facts.span(span.start, span.end)
+        if span.end < self.span.start or span.start > self.span.end:
+            raise BadInput(f"Only {self.span.start:g} to {self.span.end:g} s is being searched. Keep inside that.")
+        return Span(start=max(span.start, self.span.start), end=min(span.end, self.span.end))
+
+    @property
+    def models(self) -> list[str]:
+        """Those that indexing loads."""
+        needed = {
+            self.settings.picture_model: self.facts.width,
+            self.settings.speech_model: self.speech_source == "recognition",
+            self.settings.text_model: True,
+        }
+        return [name for name, wanted in needed.items() if wanted]
 
     @cached_property
     def folder(self) -> Path:
@@ -92,10 +126,18 @@ class VideoIndex:
         return [n for n in self.parts if not all(layer.has(n) for layer in self.layers.values())]
 
     def seconds_missing(self) -> float:
-        return sum(self._span(number).seconds for number in self.missing())
+        return sum(self.part_span(number).seconds for number in self.missing())
 
     def entries(self, name: Searchable) -> list[Entry]:
-        return [entry for number in self.parts for entry in self.layers[name].read(number).entries]
+        return self.held(name).entries
+
+    def held(self, name: Searchable) -> Part:
+        """A complete layer's entries in the range, cut to it, with their vectors."""
+        parts = [part for part in map(self.layers[name].read, self.parts) if part.entries]
+        entries = [entry for part in parts for entry in part.entries]
+        if not (kept := [place for place, entry in enumerate(entries) if _touches(entry, self.span)]):
+            return Part([])
+        return Part([_cut(entries[n], self.span) for n in kept], np.concatenate([p.vectors for p in parts])[kept])
 
     def frames_spent(self) -> int:
         """The frames that the complete index embedded or captioned."""
@@ -107,8 +149,8 @@ class VideoIndex:
         for number in self._each(self.missing(), progress):
             self.build_part(number)
 
-    def build_part(self, number: int) -> float:
-        """Make one part of every layer, and give the seconds of video in it."""
+    def build_part(self, number: int) -> None:
+        """Make one part of every layer."""
         with self._lock(number), ThreadPoolExecutor(1) as aside:
             listening = aside.submit(self._listen, number)
             self._watch(number, self.layers["picture"])
@@ -116,7 +158,6 @@ class VideoIndex:
             for name, layer in self.layers.items():
                 if not layer.has(number):
                     layer.write(number, extract.embedded(self._passages(name, number), self.settings))
-        return self._span(number).seconds
 
     def transcript(self, span: Span, progress: Progress = quiet) -> list[Entry]:
         """The lines spoken during a span: subtitles if there are any, and otherwise recognised speech."""
@@ -145,7 +186,7 @@ class VideoIndex:
     def _watch(self, number: int, picture: Layer | None) -> None:
         embed, read = bool(picture and not picture.has(number)), not self._read.has(number)
         if embed or read:
-            pictures, lines = extract.watch(self.facts, self._span(number), self.settings, embed=embed, read=read)
+            pictures, lines = extract.watch(self.facts, self.part_span(number), self.settings, embed=embed, read=read)
             if picture and embed:
                 picture.write(number, pictures)
             if read:
@@ -153,10 +194,10 @@ class VideoIndex:
 
     def _listen(self, number: int) -> None:
         if self.speech_source == "recognition" and not self._heard.has(number):
-            self._heard.write(number, Part(extract.listen(self.facts, self._span(number), self.settings)))
+            self._heard.write(number, Part(extract.listen(self.facts, self.part_span(number), self.settings)))
 
     def _passages(self, name: Searchable, number: int) -> list[Entry]:
-        span = self._span(number)
+        span = self.part_span(number)
         if name == "screen":
             return screen_passages(self._read.read(number).entries)
         if name == "caption":
@@ -165,24 +206,33 @@ class VideoIndex:
             return list(speech_passages(self._heard.read(number).entries))
         return list(speech_passages([line for line in self._subtitles if span.start <= line.start < span.end]))
 
-    def _span(self, number: int) -> Span:
+    def part_span(self, number: int) -> Span:
         return Span(start=number * PART_SECONDS, end=min((number + 1) * PART_SECONDS, self.facts.duration))
 
     def _numbers(self, start: float, end: float) -> range:
-        return self.parts[min(int(start // PART_SECONDS), self.parts[-1]) : int(end // PART_SECONDS) + 1]
+        every = range(ceil(self.facts.duration / PART_SECONDS))
+        return every[min(int(start // PART_SECONDS), every[-1]) : int(end // PART_SECONDS) + 1]
 
     def _lock(self, number: int) -> FileLock:
         return FileLock(self.folder / "locks" / str(number))
 
     def _each(self, numbers: list[int], progress: Progress) -> Iterator[int]:
-        done, total = 0.0, sum(self._span(number).seconds for number in numbers)
+        done, total = 0.0, sum(self.part_span(number).seconds for number in numbers)
         for number in numbers:
             progress(done, total)
             yield number
-            done += self._span(number).seconds
+            done += self.part_span(number).seconds
         if numbers:
             progress(total, total)
 
 
 def _touches(line: Span, span: Span) -> bool:
     return line.overlaps(span) or span.start == line.start
+
+
+def _cut(entry: Entry, span: Span) -> Entry:
+    if span.start <= entry.start and entry.end <= span.end:
+        return entry
+    start, end = max(entry.start, span.start), min(entry.end, span.end)
+    time = entry.time if start <= entry.time <= end else (start + end) / 2
+    return entry.model_copy(update={"start": start, "end": end, "time": time})

@@ -29,8 +29,8 @@ Reply with one JSON object and nothing else:
 {"answer": "...", "sufficient": true or false, "confidence": 0 to 1, "lack": "..."}
 
 "answer" is your best answer even when the evidence is not sufficient: the option's letter if there are options, and \
-otherwise a few words. "confidence" is the chance that it is right and shown by the evidence. "lack" is null if the \
-evidence is sufficient, and otherwise the one of these that helps the search most:
+otherwise a few words in the language of the question. "confidence" is the chance that it is right and shown by the \
+evidence. "lack" is null if the evidence is sufficient, and otherwise the one of these that helps the search most:
 """ + "\n".join(f'- "{lack}": {meaning}' for lack, meaning in FEEDBACK.items())
 
 MIN_CONFIDENCE = 0.5

@@ -14,7 +14,7 @@ from .source import open_media, origin, packets, preference
 
 RATE = 16_000
 PAUSE_REACH = 4.0
-_DRIFT = RATE // 20
+_DRIFT = 0.05
 
 
 def audio_stream(container: InputContainer, track: int | None) -> av.AudioStream | None:
@@ -27,9 +27,12 @@ def audio_stream(container: InputContainer, track: int | None) -> av.AudioStream
     return tracks[track]
 
 
-def read_audio(facts: Facts, span: Span, track: int | None = None) -> NDArray[np.float32]:
-    """Mono samples at `RATE`. Each is placed by its timestamp, so gaps in the track stay silent."""
-    samples = np.zeros(round(span.seconds * RATE), np.float32)
+def read_audio(
+    facts: Facts, span: Span, track: int | None = None, rate: int = RATE, layout: str = "mono"
+) -> NDArray[np.float32]:
+    """Samples, with the channels interleaved. Each is placed by its timestamp, so gaps in the track stay silent."""
+    width = av.AudioLayout(layout).nb_channels
+    samples = np.zeros(round(span.seconds * rate) * width, np.float32)
     with open_media(facts.video) as container:
         stream = audio_stream(container, track)
         if stream is None:
@@ -42,18 +45,18 @@ def read_audio(facts: Facts, span: Span, track: int | None = None) -> NDArray[np
         for packet in packets(container, stream):
             with suppress(av.InvalidDataError):
                 for frame in packet.decode():
-                    due = round((frame.time - zero) * RATE) if frame.time is not None else cursor or 0
-                    if cursor is None or abs(due - cursor) > _DRIFT:
+                    due = round((frame.time - zero) * rate) * width if frame.time is not None else cursor or 0
+                    if cursor is None or abs(due - cursor) > _DRIFT * rate * width:
                         cursor = due
                     if cursor >= len(samples):
                         return samples
                     form = frame.format.name, frame.layout.name, frame.rate
                     if form not in resamplers:
-                        resamplers[form] = av.AudioResampler("flt", "mono", RATE)
+                        resamplers[form] = av.AudioResampler("flt", layout, rate)
                     for block in resamplers[form].resample(frame):
                         kept = block.to_ndarray()[0][max(0, -cursor) : max(0, len(samples) - cursor)]
                         samples[max(0, cursor) : max(0, cursor) + len(kept)] = kept
-                        cursor += block.samples
+                        cursor += block.samples * width
     return samples
 
 

@@ -39,6 +39,13 @@ def decode(facts: Facts, times: Sequence[float], size: tuple[int, int], fast: bo
         return list(chain.from_iterable(pool.map(share, range(workers))))
 
 
+def play(facts: Facts, times: Sequence[float], size: tuple[int, int]) -> Iterator[Frame]:
+    """A frame for each of the ascending times, from one pass and one at a time."""
+    with open_media(facts.video) as container:
+        reader = _Reader(container, facts, size, threads=_CORES)
+        yield from reader.run(reader.ticks(times), fast=False)
+
+
 class _Reader:
     def __init__(self, container: av.container.InputContainer, facts: Facts, size: tuple[int, int], threads: int):
         stream = picture_stream(container)
@@ -48,11 +55,14 @@ class _Reader:
         self.tick, self.origin = float(stream.time_base), origin(container)
         self.reformatter = VideoReformatter()
 
+    def ticks(self, times: Sequence[float]) -> list[float]:
+        return [(time + self.origin + ROUNDING) / self.tick for time in times]
+
     def frames(self, times: Sequence[float], fast: bool) -> Iterator[Frame]:
-        ticks = [(time + self.origin + ROUNDING) / self.tick for time in times]
+        ticks = self.ticks(times)
         keyframes = [next(self._packets_before(tick)).pts for tick in ticks]
         for _, group in groupby(zip(keyframes, ticks, strict=True), key=lambda pair: pair[0]):
-            yield from self._run([tick for _, tick in group], fast)
+            yield from self.run([tick for _, tick in group], fast)
 
     def _packets_before(self, tick: float) -> Iterator[Packet]:
         """Packets from a keyframe at or before the tick. Some formats seek late, so back off until one does not."""
@@ -70,8 +80,8 @@ class _Reader:
                 raise self._damaged(tick)
             back = 2 * back + 0.5
 
-    def _run(self, ticks: list[float], fast: bool) -> Iterator[Frame]:
-        """Frames for ticks that share a keyframe."""
+    def run(self, ticks: list[float], fast: bool) -> Iterator[Frame]:
+        """Frames for ticks, decoding on from the keyframe before the first."""
         source = self._packets_before(ticks[0])
         shown: av.VideoFrame | None = None
         waiting = deque(ticks)

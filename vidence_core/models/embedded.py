@@ -12,7 +12,8 @@ import torch
 
 from ..cache import Codec, remembered
 from ..settings import Settings
-from .runtime import Tokenizer, load, placement, weights
+from .runtime import Tokenizer, load, placement
+from .weights import weights
 
 _cores = RLock()  # Each call uses every core, so calls made at once would only slow each other.
 TENSOR: Codec[torch.Tensor] = Codec(

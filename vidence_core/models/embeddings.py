@@ -73,9 +73,12 @@ class TextModel(Embedded):
     def __init__(self, settings: Settings):
         super().__init__(settings.text_model, settings)
 
-    @cached(_VECTORS)
     def query(self, text: str) -> Vectors:
-        return self.texts([text])
+        return self.queries([text])
+
+    @cached(_VECTORS)
+    def queries(self, texts: Sequence[str]) -> Vectors:
+        return self.texts(texts)
 
     @torch.inference_mode()
     def texts(self, texts: Sequence[str]) -> Vectors:

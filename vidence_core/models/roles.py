@@ -2,7 +2,7 @@
 
 from ..settings import Role, Settings
 from .chat import Chat
-from .runtime import reads_only_text
+from .weights import reads_only_text
 
 
 def vision_model(settings: Settings) -> Chat:

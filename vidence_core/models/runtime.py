@@ -1,10 +1,9 @@
-"""Fetching weights, placing them on the machine, and loading each model once."""
+"""Placing weights on the machine, and loading each model once."""
 
 import gc
-import json
 import os
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache, wraps
 from importlib.util import find_spec
@@ -12,11 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import ModelError
-from ..files import publish
 from ..meter import idling
 from ..settings import Settings
+from .weights import base_of, weights
 
-_FILES = ["*.json", "*.safetensors", "*.model", "*.txt", "*.jinja", "model.bin"]
 _loading = threading.RLock()
 _kept: list[Any] = []
 CORES = min(os.process_cpu_count() or 1, 16)
@@ -43,39 +41,6 @@ def unload() -> None:
         for cached in _kept:
             cached.cache_clear()
     gc.collect()
-
-
-def weights(name: str, home: Path, files: Sequence[str] = _FILES) -> Path:
-    """The folder of a model given by folder or by Hugging Face name. A finished download needs no network again."""
-    if Path(name).expanduser().is_dir():
-        return Path(name).expanduser()
-    from huggingface_hub import snapshot_download
-
-    finished = home / "models" / f"{name.replace('/', '--')}.fetched"
-    if finished.exists() and (folder := Path(finished.read_text("utf-8"))).is_dir():
-        return folder
-    try:
-        folder = Path(snapshot_download(name, allow_patterns=list(files), ignore_patterns="onnx/*"))
-    except (OSError, ValueError) as error:
-        raise ModelError(
-            f"Cannot download the model {name} ({type(error).__name__}). "
-            "Check the name and the network, or set the model to a local folder."
-        ) from error
-    publish(finished, str(folder).encode())
-    return folder
-
-
-def base_of(folder: Path) -> str | None:
-    """The model that a folder adapts, if it holds an adapter."""
-    file = folder / "adapter_config.json"
-    return json.loads(file.read_bytes())["base_model_name_or_path"] if file.exists() else None
-
-
-def reads_only_text(name: str, home: Path) -> bool:
-    folder = weights(name, home)
-    config = folder / "config.json"
-    kinds = json.loads(config.read_bytes()).get("architectures") if config.exists() else None
-    return bool(base_of(folder) or (kinds and kinds[0].endswith("ForCausalLM")))
 
 
 def placement(settings: Settings) -> tuple[str, str]:

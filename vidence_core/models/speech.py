@@ -15,7 +15,8 @@ from ..contract import Line, Span
 from ..errors import BadInput, ModelError
 from ..media.audio import RATE
 from ..settings import Settings
-from .runtime import SHARE, once, weights
+from .runtime import SHARE, once
+from .weights import weights
 
 _PAUSE = 1.0  # A longer pause starts a new utterance, whose language is detected afresh.
 _UNHEARD = 2.5

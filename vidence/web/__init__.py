@@ -1,0 +1,1 @@
+"""`vidence serve`: a page on this machine, over the Python API."""

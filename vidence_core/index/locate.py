@@ -1,0 +1,61 @@
+"""Every span in which something happens, where a search gives only the best few."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from ..contract import Channel
+from .query import Found
+from .search import Candidate, candidates
+from .video import VideoIndex
+
+_FIRST_TOP = 12
+_GAP = 1.0
+# Log-odds, chosen with `benchmarks/locating.py` on train videos.
+PICTURED = -4.0
+"""The picture model's own, at one shot of a span at least."""
+BEHIND = 6.0
+"""How far behind the best of all shots that one may be."""
+ADJOINING = 3.0
+"""How much weaker the shots beside it may be."""
+WORDED = 0.0
+
+
+def locate(description: str, indexes: Sequence[VideoIndex], channels: Sequence[Channel]) -> list[Found]:
+    """In order of video and time."""
+    matches = [match for channel in channels for match in _matches(description, indexes, channel)]
+    matches.sort(key=lambda match: (indexes.index(match.index), match.entry.start))
+    runs = [run for _, held in groupby(matches, lambda match: match.index) for run in _runs(list(held))]
+    return [_found(run) for run in runs if any(_margin(match) >= 0 for match in run)]
+
+
+def _margin(match: Candidate) -> float:
+    if match.channel != "picture":
+        return match.score - WORDED
+    return min(match.signals["match"] - PICTURED, BEHIND - match.signals["behind"])
+
+
+def _matches(description: str, indexes: Sequence[VideoIndex], channel: Channel) -> list[Candidate]:
+    """The shortlist grows for as long as most of it matches."""
+    top, listed = _FIRST_TOP, 0
+    while True:
+        found = candidates(description, indexes, top, [channel])
+        kept = [match for match in found if _margin(match) >= (-ADJOINING if match.channel == "picture" else 0)]
+        if len(kept) < len(found) / 2 or len(found) == listed:
+            return kept
+        top, listed = 4 * top, len(found)
+
+
+def _runs(matches: list[Candidate]) -> list[list[Candidate]]:
+    runs: list[list[Candidate]] = []
+    end = -2 * _GAP
+    for match in matches:
+        if match.entry.start > end + _GAP:
+            runs.append([])
+        runs[-1].append(match)
+        end = max(end, match.entry.end)
+    return runs
+
+
+def _found(run: list[Candidate]) -> Found:
+    best = max(run, key=lambda match: match.score)
+    return best.found(run[0].entry.start, max(match.entry.end for match in run))

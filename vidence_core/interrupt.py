@@ -1,0 +1,15 @@
+"""Ctrl-C ends a command at once. All work is kept as it comes and survives a kill, so nothing needs winding up."""
+
+import signal
+from importlib import import_module
+
+
+def end_at_once() -> None:
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
+def launch() -> None:
+    """The `vidence` command. It begins here, since importing the rest takes long enough to be interrupted."""
+    end_at_once()
+    import_module("vidence.cli").main()
