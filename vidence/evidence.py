@@ -46,7 +46,7 @@ def clip(result: Answer | Sequence[Answer | Found], out: str | Path, *, settings
     path, track = clip_path(out), (settings or load_settings()).audio_track
     spans: dict[Path, list[Span]] = {}
     for one in [result] if isinstance(result, Answer) else result:
-        for span in one.deciding if isinstance(one, Answer) else [one]:
+        for span in [one] if isinstance(one, Found) else [] if one.status == "overview" else one.deciding:
             spans.setdefault(one.video, []).append(span)
     if path.suffix.lower() != ".mp4":
         names = _names(list(spans))

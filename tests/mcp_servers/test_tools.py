@@ -85,6 +85,25 @@ def test_the_reading_and_search_tools_work_on_a_talk(call, talk_copy):
     assert [line["text"] for line in lines] == ["Booking code: GULL-4827"]
 
 
+def test_a_folder_can_be_asked_located_in_and_summarized(call, talk_copy, planner, inspector):
+    talk_copy.with_name("broken.mp4").write_text("no video")
+    planner.replies({"action": "submit", "spans": [[46, 59]], "frames": 1})
+    inspector.replies(YES, YES, "The roof\nHail broke it.")
+    answers = call("ask_questions", video=".", questions=["What damaged the roof?"] * 2).structured_content["answers"]
+    assert [(a["answer"], a["video"], len(a["skipped"])) for a in answers] == [("hail", str(talk_copy), 1)] * 2
+    located = call("locate", video=".", description="a hot air balloon", start=60, csv=True).structured_content
+    assert (len(located["spans"]), located["csv"].count("\n"), "broken.mp4" in located["skipped"][0]) == (1, 2, True)
+    summary = call("summarize", video="copy.mp4", chapters=2)
+    assert ([c["title"] for c in summary.structured_content["chapters"]], len(images(summary))) == (["The roof"] * 2, 1)
+
+
+def test_the_pages_of_a_subtitle_file_join_into_the_whole(call, clip):
+    clip.with_suffix(".srt").write_text("".join(f"00:00:01,{n:03} --> 00:00:02,000\nline {n}\n\n" for n in range(400)))
+    for format in ("srt", "vtt"):
+        parts = [r.structured_content["subtitles"] for r in pages(call, "transcribe", video="clip.mp4", format=format)]
+        assert (len(parts) > 1, "".join(parts)) == (True, vidence.as_subtitles(vidence.transcript(clip), format))
+
+
 def test_the_inspector_releases_an_answer_only_with_a_sufficient_verdict(call, talk_copy, inspector):
     inspector.replies({**YES, "sufficient": False}, YES, "A lighthouse.")
     look = {"video": "copy.mp4", "question": "What damaged the roof?", "start": 46, "end": "0:59"}
@@ -98,6 +117,8 @@ def test_long_work_goes_on_in_the_background_and_is_done_once(connect, talk_copy
     inspector.script = lambda _: release.wait(60) and YES
     ask = {"video": "copy.mp4", "question": "What damaged the roof?"}
     assert [call("ask_video", **ask).structured_content["status"] for _ in range(2)] == ["running", "running"]
+    while call("ask_video", **ask).structured_content["news"][-1:] != ["Inspecting 0:46.0-0:59.0"]:
+        pass
     release.set()
     while (reply := call("ask_video", **ask)).structured_content["status"] == "running":
         pass

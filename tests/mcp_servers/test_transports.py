@@ -15,7 +15,7 @@ SERVERS = {
     "sampling": {"list_videos", "probe_video", "sample_frames"},
     "ocr": {"read_text"},
     "asr": {"transcribe"},
-    "retrieval": {"index_video", "visual_retrieve"},
+    "retrieval": {"index_video", "visual_retrieve", "locate"},
     "inspect": {"describe", "visual_inspect"},
 }
 
@@ -40,7 +40,7 @@ def test_the_printed_configuration_works_from_another_directory_with_a_bare_path
     entry = json.loads(cli("mcp", "--print-config", cwd=talk.parent).stdout)["mcpServers"]["vidence"]
     server = StdioServerParameters(**{**entry, "env": entry["env"] | {"PATH": ""}}, cwd=tmp_path)
     tools, (found,) = talk_to(server, ("visual_retrieve", {"video": talk.name, "query": "hail", "top": 1}))
-    assert {tool.name for tool in tools} == {"ask_video"}.union(*SERVERS.values())
+    assert {tool.name for tool in tools} == {"ask_video", "ask_questions", "summarize"}.union(*SERVERS.values())
     assert "hail" in found["hits"][0]["text"]
 
 

@@ -34,6 +34,17 @@ def test_ask_prints_the_answer_and_its_times(talk, planner, inspector):
     assert "0:46.0-0:59.0" in printed
 
 
+def test_many_questions_give_a_list_a_page_and_clips(talk, planner, inspector, tmp_path):
+    planner.replies({"action": "submit", "spans": [[46, 48]], "frames": 1})
+    inspector.replies({"answer": "hail", "sufficient": True, "confidence": 0.9})
+    (tmp_path / "asked.txt").write_text("Was fiel aufs Dach?\r\n\r\nWhat broke?\r\n", "utf-16")
+    outputs = "--questions", "asked.txt", "--report", "page.html", "--clip", "clips"
+    answers = as_json("ask", talk, "What fell?", *outputs, env=roles(planner, inspector), cwd=tmp_path)
+    assert [answer["question"] for answer in answers] == ["What fell?", "Was fiel aufs Dach?", "What broke?"]
+    assert (tmp_path / "page.html").read_text().count("<section>") == 3
+    assert [file.name for file in (tmp_path / "clips").iterdir()] == ["lighthouse-talk-00046.0-00048.0.mp4"]
+
+
 def test_a_rejected_key_is_one_line_and_exit_1(talk, planner, inspector):
     planner.replies(401)
     done = cli("ask", talk, "What?", "--json", env=roles(planner, inspector))
@@ -73,6 +84,9 @@ def test_light_commands_import_nothing_heavy(clip, command):
         (["ask", "gone.mp4", "What?"], "does not exist"),
         (["ask", "clip.mp4", " "], "question is empty"),
         (["ask", "clip.mp4", "What?", "--option", "One"], "single option"),
+        (["ask", "clip.mp4", "what", "is", "it"], "in quotes"),
+        (["ask", "clip.mp4", "What?", "--start", "3", "--end", "3"], "no length"),
+        (["summarize", "clip.mp4", "--chapters", "0"], "1 to 100 chapters"),
         (["probe", "empty.mp4"], "is empty"),
         (["probe", "text.mp4"], "not a video"),
         (["probe", "cut.mp4"], "cut off"),

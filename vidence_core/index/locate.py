@@ -11,9 +11,9 @@ from .video import VideoIndex
 _FIRST_TOP = 12
 _GAP = 1.0
 # Log-odds, chosen with `benchmarks/locating.py` on train videos.
-PICTURED = -4.0
+PICTURED = -3.0
 """The picture model's own, at one shot of a span at least."""
-BEHIND = 6.0
+BEHIND = 4.0
 """How far behind the best of all shots that one may be."""
 ADJOINING = 3.0
 """How much weaker the shots beside it may be."""

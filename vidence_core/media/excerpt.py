@@ -32,14 +32,14 @@ def write_excerpt(
             coder = video.codec_context
             coder.width, coder.height, coder.colorspace = width, height, Colorspace.ITU709
             coder.color_primaries, coder.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
-        written = 0
+        written = sounded = 0
         for span in spans:
             count = max(1, round(span.seconds * fps))
             if audio:
                 heard = Span(start=span.start, end=span.start + float(count / fps))
                 samples = read_audio(facts, heard, track, _RATE, "stereo")
                 sound = av.AudioFrame.from_ndarray(samples[None], "flt", "stereo")
-                sound.sample_rate = _RATE
+                sound.sample_rate, sound.pts, sounded = _RATE, sounded, sounded + sound.samples
                 container.mux(audio.encode(sound))
             if video:
                 times = [span.start + float(number / fps) for number in range(count)]

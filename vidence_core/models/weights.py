@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,8 +18,9 @@ def weights(name: str, home: Path, files: Sequence[str] = _FILES) -> Path:
     """The folder of a model given by folder or by Hugging Face name. A finished download needs no network again."""
     if folder := at_hand(name, home):
         return folder
-    if size := download_size(name, files):
-        notice(f"Downloading {name} ({in_bytes(size)}), once.")
+    with suppress(ModelError):  # With no network, the hub's own cache may still have it.
+        if size := download_size(name, files):
+            notice(f"Downloading {name} ({in_bytes(size)}), once.")
     with _hub(name) as download:
         folder = Path(download(name, allow_patterns=list(files), ignore_patterns="onnx/*"))
     publish(_record(name, home), str(folder).encode())
