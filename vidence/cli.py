@@ -6,6 +6,8 @@ from typing import Annotated, Any
 import typer
 from typer import Option
 
+import evolution.grpo.__main__
+import evolution.run
 from mcp_servers import launch
 from vidence_core import console
 from vidence_core.console import Json, Ray, progress_bar, show
@@ -129,6 +131,8 @@ def search(
 app.add_typer(cli_machine.app)
 app.add_typer(cli_measuring.app)
 app.add_typer(cli_evolving.app)
+app.command("evolve")(evolution.run.main)
+app.command("train")(evolution.grpo.__main__.main)
 app.command("mcp")(launch.command("vidence.server"))
 
 
