@@ -21,7 +21,7 @@ def main(out: Path) -> None:
         video = vidence.demo(Path(folder, "talks"))
         with serving("vidence", "serve", "--root", video.parent) as url, visited(url) as page:
             page.set_default_timeout(600_000)
-            page.set_viewport_size({"width": 1200, "height": 560})
+            page.set_viewport_size({"width": 1200, "height": 600})
             page.select_option("#videos", str(video))
             page.wait_for_selector("text=Ready for a question")
             page.fill("#question", "How much did the new lens cost?")

@@ -8,6 +8,8 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
+import evolution.grpo.__main__
+import evolution.run
 from vidence_core import console
 from vidence_core.console import say
 from vidence_core.errors import BadInput, cause_of
@@ -16,6 +18,8 @@ from vidence_core.files import read_text
 from . import evolving
 
 app = console.application()
+app.command("evolve")(evolution.run.main)
+app.command("train")(evolution.grpo.__main__.main)
 harness = console.application("Copy the harness, or replace it with a better one.")
 app.add_typer(harness, name="harness")
 

@@ -1,4 +1,4 @@
-"""The subcommands for this machine: the web page, the check-up and the cache."""
+"""The subcommands for this machine: its servers, the check-up and the cache."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
+from mcp_servers import launch
 from vidence_core import console, storage
 from vidence_core.console import Json, Roots, SettingsFile, say, show
 from vidence_core.settings import load_settings, serving_settings
@@ -33,6 +34,9 @@ def serve(
     listener = listening_socket("127.0.0.1", port)
     say(f"Open http://127.0.0.1:{port} to ask about the videos in {', '.join(map(str, settings.roots))}", err=True)
     run_server(application(settings), listener)
+
+
+app.command("mcp")(launch.command("vidence.server"))
 
 
 @app.command()
