@@ -73,8 +73,7 @@ class Dispatch:
             self.crew.indexing(done, total)
 
         if self.trial.agent.needs_index:
-            distinct = {(item.video, item.subtitles): item for item in items}.values()
-            indexes = [item.index(self.trial.settings) for item in distinct]
+            indexes = [item.index(self.trial.settings) for item in items]
             build_all(indexes, progress, Workers(ray=self.crew.workers.ray))
 
     def _answer(self, items: Sequence[Item]) -> None:

@@ -1,4 +1,4 @@
-"""The Python API for reading, searching and keeping videos. Chroma and the models load only when a call needs them."""
+"""The Python API for reading, searching and keeping videos. The models load only when a call needs them."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -50,7 +50,7 @@ def doctor(settings_file: SettingsFile = None, as_json: Json = False) -> None:
 @cache.callback(invoke_without_command=True)
 def listing(context: typer.Context, as_json: Json = False) -> None:
     if not context.invoked_subcommand:
-        limit = f"Calls and videos are kept within {in_bytes(load_settings().cache_gigabytes * storage.GB)}."
+        limit = f"Calls and videos are each kept within {in_bytes(load_settings().cache_gigabytes * storage.GB)}."
         show(api.cache(), as_json, lambda stores: [*terminal.stores(stores), limit])
 
 

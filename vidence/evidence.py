@@ -60,7 +60,7 @@ def clip(result: Answer | Sequence[Answer | Found], out: str | Path, *, settings
     else:
         files = {path: (video, merged(spans[video]))} if (video := next(iter(spans), None)) else {}
     for file, (video, held) in files.items():
-        with publishing(file, SHARED) as draft:
+        with publishing(file, SHARED, sole=True) as draft:
             write_excerpt(probe(video), held, draft, track=track)
     return list(files)
 
@@ -88,7 +88,7 @@ def output(out: str | Path, suffixes: Sequence[str]) -> Path:
 
 def _names(videos: list[Path]) -> dict[Path, str]:
     """Cameras reuse their file names from card to card."""
-    stems = [video.stem[:80] for video in videos]
+    stems = [video.stem[:60] for video in videos]
     return {v: s if stems.count(s) == 1 else f"{s}-{n}" for n, (v, s) in enumerate(zip(videos, stems, strict=True), 1)}
 
 

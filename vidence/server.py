@@ -90,7 +90,10 @@ def _abridged(answer: Answer, most: int) -> Answer:
     actions = (step for step in answer.trace if not step.tool.startswith("planner"))
     trace = paged([step.model_copy(update={"result": None}) for step in actions], 0, most // 2)[0]
     cited = {"evidence": cut(answer.evidence), "closest": cut(answer.closest)}
-    return answer.model_copy(update={"trace": trace, "skipped": answer.skipped[:SKIPPED_LISTED], **cited})
+    text = answer.answer and answer.answer[: most // 2] + " [cut]" * (len(answer.answer) > most // 2)
+    return answer.model_copy(
+        update={"answer": text, "trace": trace, "skipped": answer.skipped[:SKIPPED_LISTED], **cited}
+    )
 
 
 TOOLS: list[Tool] = [

@@ -13,9 +13,8 @@ import typer
 from pydantic_core import to_json
 
 from .errors import BadInput, Problems, VidenceError
-from .exports import inert
 from .interrupt import end_at_once
-from .news import News, listening
+from .news import News, inert, listening
 
 _RAW_IN_JSON = re.compile(r"[\x7f-\x9f]")  # JSON lets these stand, and a terminal obeys some.
 

@@ -10,15 +10,11 @@ from typing import Literal, get_args
 from .contract import Line
 from .errors import BadInput
 from .index.query import Found
+from .news import inert
 
 SubtitleFormat = Literal["srt", "vtt"]
 _SRT_MARKUP = re.compile(r"[<{](?=[\w/\\])|--(?=>)")
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-
-
-def inert(text: str) -> str:
-    """Text that cannot drive a terminal."""
-    return _CONTROLS.sub("\ufffd", text)
+_FORMULA = re.compile(r'(?:^|(?<=;))(?=[\s"]*[=+\-@])')
 
 
 def as_subtitles(lines: Sequence[Line], format: SubtitleFormat, first: int = 0) -> str:
@@ -49,8 +45,8 @@ def as_csv(spans: Sequence[Found], header: bool = True) -> str:
 
 
 def _cell(text: str) -> str:
-    """A spreadsheet runs a cell that begins like a formula."""
-    return inert(f"'{text}" if text.startswith(tuple("=+-@")) else text)
+    """A spreadsheet runs a cell that begins like a formula, and in some countries begins a cell after a semicolon."""
+    return _FORMULA.sub("'", inert(text))
 
 
 def _one_line(text: str) -> str:

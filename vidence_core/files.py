@@ -37,10 +37,10 @@ def publish(path: Path, data: bytes, mode: int = 0o600) -> None:
 
 
 @contextmanager
-def publishing(path: Path, mode: int = 0o600) -> Iterator[Path]:
-    """A draft to write, which then takes the path's place."""
+def publishing(path: Path, mode: int = 0o600, *, sole: bool = False) -> Iterator[Path]:
+    """A draft to write, which then takes the path's place. A `sole` writer reuses the one that a kill left."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{uuid4().hex}.tmp")
+    draft = path.with_name(f".{path.name if sole else uuid4().hex}.tmp")
     draft.touch(mode)
     try:
         yield draft

@@ -1,6 +1,7 @@
 """Word of work under way, for whoever is watching it."""
 
 import logging
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -8,6 +9,8 @@ from typing import Literal
 
 from .contract import Record, Span
 from .files import File
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 class News(Record):
@@ -22,8 +25,15 @@ class News(Record):
 Listener = Callable[[News], None]
 
 
+def inert(text: str) -> str:
+    """Text that cannot drive a terminal."""
+    return _CONTROLS.sub("\ufffd", text)
+
+
 def _logged(news: News) -> None:
-    logging.getLogger("vidence").log(logging.WARNING if news.kind == "notice" else logging.DEBUG, "%s", news.text)
+    logging.getLogger("vidence").log(
+        logging.WARNING if news.kind == "notice" else logging.DEBUG, "%s", inert(news.text)
+    )
 
 
 _listener: ContextVar[Listener] = ContextVar("listener", default=_logged)

@@ -80,7 +80,10 @@ def overview(indexes: Sequence[VideoIndex], question: Question) -> Answer:
     outlines = [outline(index, None if alone else 1) for index in indexes]
     cost = total(held.cost for held in outlines)
     if settings.inspector.base_url:
-        chapters = json.dumps([held.model_dump(include={"chapters"}) for held in outlines], ensure_ascii=False)
+        chapters = json.dumps(
+            [{"video": held.video.name, **held.model_dump(include={"chapters"})} for held in outlines],
+            ensure_ascii=False,
+        )
         with metering() as spent:
             text = written(indexes[0], [f"{chapters}\n\nQuestion: {question.text}"], _ANSWERING, cost)
         cost.add(spent)

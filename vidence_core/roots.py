@@ -25,6 +25,11 @@ def confined(typed: str, roots: Sequence[Path]) -> Path:
     return next((path for path in allowed if os.path.exists(path)), allowed[0])
 
 
+def is_legible(path: Path) -> bool:
+    """A name in another encoding than the system's cannot stand in JSON or a page."""
+    return not any("\ud800" <= character <= "\udfff" for character in str(path))
+
+
 def videos_in(paths: Iterable[str | Path]) -> list[Path]:
     """The named files, and the videos anywhere under the named folders. Hidden files and folders are passed over."""
     videos = []

@@ -1,5 +1,7 @@
 """What Vidence keeps under its home, and keeping that within a limit."""
 
+import math
+import re
 import shutil
 import time
 from collections.abc import Iterator
@@ -17,10 +19,11 @@ from .settings import Settings
 
 GB = 1_000_000_000
 Kind = Literal["calls", "videos", "indexes", "models"]
-_PLACES: dict[Kind, tuple[str, str]] = {
-    "calls": ("cache", "v1/*/*"),
-    "videos": ("videos", "*"),
-    "indexes": ("indexes", "*"),
+# A home may be a folder that holds other things, so only names of the forms that Vidence gives are its own.
+_PLACES: dict[Kind, tuple[str, str, str]] = {
+    "calls": ("cache", "v1/*/*", r"[0-9a-f]{64}|\.[0-9a-f]{32}\.tmp"),
+    "videos": ("cache/videos", "*", r"[0-9a-f]{20}|[0-9a-f]{32}\.tmp"),
+    "indexes": ("indexes", "*", r"[0-9a-f]{32}"),
 }
 _BETWEEN_CHECKS = 0.02  # Of the limit.
 _IN_USE = 3600  # Seconds for which the limit spares a video that was fetched or dropped.
@@ -62,24 +65,27 @@ def grew(settings: Settings, size: int) -> None:
     """Keep to the limit. Sizing the cache takes a while, so a write does it by a chance that grows with its size."""
     limit = settings.cache_gigabytes * GB
     if SystemRandom().random() * _BETWEEN_CHECKS * limit < size:
-        videos = list(_items(settings, "videos"))
-        idle = [item for item in videos if item.used < time.time() - _IN_USE]
-        busy = sum(item.bytes for item in videos) - sum(item.bytes for item in idle)
-        _delete_oldest([*_items(settings, "calls"), *idle], limit - busy)
+        # Each has the limit to itself, or one large video would push out every call that was paid for.
+        _delete_oldest(list(_items(settings, "calls")), limit)
+        _delete_oldest(list(_items(settings, "videos")), limit, spared=time.time() - _IN_USE)
+
+
+def videos(settings: Settings) -> Path:
+    return settings.home / _PLACES["videos"][0]
 
 
 def video_folder(settings: Settings, name: str) -> Path:
     """A place for a video that was fetched or dropped, marked as just used."""
-    folder = settings.home / "videos" / name
+    folder = videos(settings) / name
     folder.mkdir(parents=True, exist_ok=True)
     folder.touch()
     return folder
 
 
-def _delete_oldest(items: list[_Item], room: float) -> int:
+def _delete_oldest(items: list[_Item], room: float, spared: float = math.inf) -> int:
     excess, freed = sum(item.bytes for item in items) - room, 0
     for item in sorted(items, key=lambda item: item.used):
-        if freed >= excess:
+        if freed >= excess or item.used > spared:
             break
         with suppress(FileNotFoundError):  # Another process may be pruning too.
             shutil.rmtree(item.path) if item.path.is_dir() else item.path.unlink()
@@ -88,8 +94,8 @@ def _delete_oldest(items: list[_Item], room: float) -> int:
 
 
 def _items(settings: Settings, kind: Kind) -> Iterator[_Item]:
-    folder, pattern = _PLACES[kind]
-    for path in (settings.home / folder).glob(pattern):
+    folder, pattern, own = _PLACES[kind]
+    for path in (path for path in (settings.home / folder).glob(pattern) if re.fullmatch(own, path.name)):
         with suppress(FileNotFoundError):
             item = _item(path)
             if path.suffix != ".tmp" or item.used < time.time() - _IN_USE:  # Else it is still being written.

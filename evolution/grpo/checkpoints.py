@@ -36,7 +36,7 @@ class Checkpoint:
         """Each file is replaced whole, and the configuration, which makes the folder a model, comes last."""
         files = filter(_of_the_planner, self.folder.iterdir())
         for file in sorted(files, key=lambda file: file.name in ("adapter_config.json", "config.json")):
-            with publishing(out / file.name, SHARED) as draft:
+            with publishing(out / file.name, SHARED, sole=True) as draft:
                 shutil.copyfile(file, draft)
 
 

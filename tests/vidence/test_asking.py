@@ -14,11 +14,14 @@ ROOF = "What caused the damage to the roof?"
 def test_a_folders_answer_names_its_video_and_lists_the_bad_files(talk_copy, clip, scripted, planner, inspector):
     clip.with_name("broken.mp4").write_text("no video")
     shutil.copy(clip, clip.with_name("miswritten.mp4")).with_suffix(".srt").write_text("<html>Not found</html>")
+    shutil.copy(clip, clip.with_name("z\udce9.mp4"))
     planner.replies("A")
     inspector.replies(YES)
     answer = vidence.ask(clip.parent, ROOF, settings=scripted())
     assert (answer.video, answer.answer, len(inspector.requests)) == (talk_copy, "hail", 1)
-    assert ["broken.mp4" in answer.skipped[0], "miswritten.srt" in answer.skipped[1]] == [True, True]
+    causes = "broken.mp4 is not a video", "old encoding", "miswritten.srt holds no timed cues"
+    assert [cause in problem for cause, problem in zip(causes, answer.skipped, strict=True)] == [True] * 3
+    assert vidence.Answer.model_validate_json(answer.model_dump_json()) == answer
     with pytest.raises(vidence.BadInput, match="no timed cues"):
         vidence.ask([talk_copy, clip.with_name("miswritten.mp4")], ROOF, settings=scripted())
 
@@ -59,6 +62,14 @@ def test_nothing_outside_a_time_range_is_found_read_or_shown(talk, scripted, pla
     memory = text_of(planner.requests[-1])
     assert ("oak" in memory, "hail" in memory, "Only 80 to 100 s" in memory) == (True, False, True)
     assert ([(c.start, c.end, c.frames) for c in answer.evidence], answer.coverage) == ([(80, 100, [85, 95])], 1)
+
+
+def test_words_just_before_a_range_are_not_located_in_it(clip):
+    cues = (
+        "00:00:01,000 --> 00:00:03,000\nThe invoice is overdue.\n\n00:00:04,000 --> 00:00:07,000\nLunch is at noon.\n"
+    )
+    clip.with_suffix(".srt").write_text(cues)
+    assert [len(vidence.locate(clip, "overdue invoice", start, channels=["speech"])) for start in (0, 3.5)] == [1, 0]
 
 
 def test_a_range_indexes_only_its_own_parts(tmp_path):

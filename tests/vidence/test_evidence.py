@@ -75,6 +75,7 @@ def test_no_output_replaces_a_video_or_its_subtitles(clip, command):
 
 
 def test_a_table_holds_no_formula(clip):
+    assert vidence.as_csv([found(clip, 0, 1, "a;=1+1")]).endswith(",a;'=1+1\n")
     rows = list(csv.DictReader(io.StringIO(vidence.as_csv([found(clip, 61.5, 3700, '=SUM(A1), "x"\ny')]))))
     assert [(row["from"], row["to"], row["text"]) for row in rows] == [
         ("00:01:01.500", "01:01:40.000", '\'=SUM(A1), "x" y')

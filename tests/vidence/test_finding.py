@@ -1,5 +1,9 @@
 """Locating, chapters, and sound with no picture."""
 
+import json
+import resource
+import shutil
+from functools import partial
 from itertools import pairwise
 
 import av
@@ -7,6 +11,7 @@ import pytest
 
 import vidence
 from tests.support import clips
+from tests.support.processes import cli
 from vidence_core.demo.script import SCENES
 from vidence_core.demo.talk import record
 
@@ -36,6 +41,15 @@ def test_locate_gives_every_mention_however_many(tmp_path):
     cues = [f"00:0{n // 12}:{5 * (n % 12):02},000 --> 00:0{n // 12}:{5 * (n % 12):02},500" for n in range(24)]
     video.with_suffix(".srt").write_text("".join(f"{cue}\nInvoice {n} is overdue.\n\n" for n, cue in enumerate(cues)))
     assert [span.start for span in vidence.locate(video, "overdue invoice")] == list(range(0, 120, 5))
+
+
+def test_no_video_of_a_folder_is_passed_over_when_few_files_may_be_open(clip):
+    for number in range(30):
+        copy = shutil.copy(clip, clip.with_name(f"{number}.mp4"))
+        copy.with_suffix(".srt").write_text(f"00:00:01,000 --> 00:00:02,000\nInvoice {number} is overdue.\n")
+    few = partial(resource.setrlimit, resource.RLIMIT_NOFILE, (64, 64))
+    done = cli("locate", clip.parent, "overdue invoice", "--channel", "speech", "--json", preexec_fn=few)
+    assert len({span["video"] for span in json.loads(done.stdout)}) == 30
 
 
 def test_chapters_follow_the_scenes_and_cite_a_frame_inside_each(talk):

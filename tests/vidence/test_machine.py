@@ -56,15 +56,17 @@ def test_the_cache_keeps_to_its_limit_and_loses_what_was_used_longest_ago(inspec
     assert {store.kind: store.items for store in vidence.cache(settings=settings)}["calls"] == 3
 
 
-def test_pruning_spares_indexes_unless_they_are_named(tmp_path):
-    for name in ("cache/v1/ab/abc", "videos/one/a.mp4", "indexes/one/layer/0.npz", "evolutions/mine/rounds.jsonl"):
-        (tmp_path / name).parent.mkdir(parents=True)
+def test_pruning_spares_a_users_own_files_and_takes_indexes_only_if_named(tmp_path):
+    own = f"cache/v1/ab/{'ab' * 32}", f"cache/videos/{'ab' * 10}/a.mp4", f"indexes/{'ab' * 16}/layer/0.npz"
+    others = {"videos/holiday.mp4", "cache/videos/wedding.mp4", "indexes/books.txt", "evolutions/mine/rounds.jsonl"}
+    for name in (*own, *others):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text("12345")
     env = os.environ | {"VIDENCE_HOME": str(tmp_path)}
     assert [store["bytes"] for store in json.loads(cli("cache", "--json", env=env).stdout)] == [5, 5, 5, 0]
     assert json.loads(cli("cache", "prune", "--json", env=env).stdout) == {"freed": 10}
     assert vidence.prune(indexes=True, settings=vidence.load_settings(home=tmp_path)) == 5
-    assert [file.name for file in tmp_path.rglob("*.*")] == ["rounds.jsonl"]
+    assert {file.relative_to(tmp_path).as_posix() for file in tmp_path.rglob("*.*")} == others
 
 
 @pytest.fixture
@@ -91,6 +93,8 @@ def test_a_url_is_fetched_once_with_its_subtitles(site, clip):
     assert (done.stdout, "\x1b" in done.stderr) == ("1\n00:00:01,000 --> 00:00:02,000\nGuten Tag\n\n", False)
     asked.clear()
     assert (vidence.download(f"{url}/page.html").read_bytes(), asked) == (clip.read_bytes(), [])
+    clip.with_name("lost.html").write_text(tags.replace("words.vtt", "gone.vtt"))
+    assert vidence.download(f"{url}/lost.html").read_bytes() == clip.read_bytes()
     with pytest.raises(vidence.BadInput, match="404"):
         vidence.download(f"{url}/gone.mp4")
 

@@ -88,4 +88,4 @@ def test_only_videos_under_the_roots_are_read(served, clip, home):
     assert "link.mp4" not in httpx2.get(f"{url}/api/videos").text
     refused = httpx2.post(f"{url}/api/upload", params={"name": "notes.mp4"}, content=b"no video")
     assert (refused.status_code, refused.text.split(",")[0]) == (400, "notes.mp4 is not a video")
-    assert not list(home.glob("videos/*/notes.mp4"))
+    assert not list(home.glob("cache/videos/*/notes.mp4"))

@@ -12,13 +12,14 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
+from vidence_core import storage
 from vidence_core.contract import Record
 from vidence_core.errors import BadInput, explain
 from vidence_core.index.library import Library
 from vidence_core.media.excerpt import write_excerpt
 from vidence_core.media.frame import jpeg
 from vidence_core.media.probe import Facts, probe
-from vidence_core.roots import confined, inside, videos_in
+from vidence_core.roots import confined, inside, is_legible, videos_in
 from vidence_core.settings import Settings
 
 from .. import api, asking
@@ -44,10 +45,13 @@ class _Asked(Record):
 class _Routes:
     def __init__(self, settings: Settings):
         self.listed = settings.roots
-        self.settings = settings.model_copy(update={"roots": [*settings.roots, settings.home / "videos"]})
+        self.settings = settings.model_copy(update={"roots": [*settings.roots, storage.videos(settings)]})
 
     def _path(self, typed: str) -> Path:
-        return confined(typed, self.settings.roots)
+        path = confined(typed, self.settings.roots)
+        if path.parent.parent == storage.videos(self.settings) and path.exists():
+            path.parent.touch()  # Marks a dropped video as in use.
+        return path
 
     def _facts(self, request: Request) -> Facts:
         return probe(self._path(request.query_params.get("video", "")))
@@ -65,7 +69,7 @@ class _Routes:
             rows += [
                 {"path": str(path), "name": str(path.relative_to(root.parent)), "videos": count}
                 for path, count in counts.items()
-                if (count > 1 or not path.is_dir()) and _is_text(path)
+                if (count > 1 or not path.is_dir()) and is_legible(path)
             ]
         return JSONResponse({"videos": rows[:_LISTED], "more": max(0, len(rows) - _LISTED)})
 
@@ -110,11 +114,6 @@ class _Routes:
                 )
             )
         )
-
-
-def _is_text(path: Path) -> bool:
-    """A name in no encoding cannot travel as JSON."""
-    return not any("\ud800" <= character <= "\udfff" for character in str(path))
 
 
 def _refused(_: Request, error: Exception) -> Response:

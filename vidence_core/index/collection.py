@@ -1,4 +1,4 @@
-"""A layer in Chroma. The files on disk are the truth: a process fills Chroma from them, so nothing is stale."""
+"""A layer, ready to search: exactly and in memory, or in a Chroma server. The files on disk are the truth."""
 
 from dataclasses import dataclass
 from threading import Lock
@@ -20,73 +20,66 @@ _HELD_ENTRIES = 250_000  # About 130 hours. Beyond that, the layers searched lon
 
 @dataclass(frozen=True)
 class Collection:
+    """Chroma's embedded store is not used. Past a few dozen collections it drops some, and they then find nothing."""
+
     entries: list[Entry]
     words: WordIndex
+    vectors: NDArray[np.float32]
     centre: NDArray[np.float32]
     chroma: Any
-    shared: bool
 
     def nearest(self, vector: NDArray[np.float32], top: int) -> list[tuple[Entry, float]]:
         """The nearest entries, each with its cosine similarity."""
-        if not self.entries:
-            return []
+        if not self.chroma:
+            cosines = self.vectors @ vector
+            return [(self.entries[n], float(cosines[n])) for n in np.argsort(-cosines, kind="stable")[:top]]
         found = self.chroma.query(query_embeddings=vector[None], n_results=top, include=["distances"])
         return [
             (self.entries[int(id_)], 1 - gap) for id_, gap in zip(found["ids"][0], found["distances"][0], strict=True)
         ]
 
 
-_Key = tuple[str, str, Span]
-
-
-class _Held(LRUCache[_Key, Collection]):
-    def popitem(self) -> tuple[_Key, Collection]:
-        key, evicted = super().popitem()
-        if evicted.entries and not evicted.shared:
-            _client("").delete_collection(evicted.chroma.name)
-        return key, evicted
-
-
-_held = _Held(_HELD_ENTRIES, getsizeof=lambda held: min(_HELD_ENTRIES, len(held.entries) + 1))
+_held = LRUCache[tuple[str, str, Span], Collection | None](
+    _HELD_ENTRIES, getsizeof=lambda held: min(_HELD_ENTRIES, len(held.entries)) if held else 1
+)
 _filling = Lock()
+
+
+def collection(index: VideoIndex, name: Searchable) -> Collection | None:
+    """Of a complete layer, or None if it has nothing in the index's range."""
+    url = str(index.settings.chroma_url or "")
+    with _filling:
+        if (key := (url, str(index.layers[name].folder), index.span)) not in _held:
+            part = index.held(name)
+            _held[key] = _filled(part, url) if part.entries else None
+        return _held[key]
+
+
+def _filled(part: Part, url: str) -> Collection:
+    words = WordIndex([entry.text for entry in part.entries])
+    return Collection(part.entries, words, part.vectors, part.vectors.mean(axis=0), url and _served(part.vectors, url))
+
+
+def _served(vectors: NDArray[np.float32], url: str) -> Any:
+    # Two homes can share a server, and their machines round differently, so the name comes from the vectors.
+    chroma = _client(url).get_or_create_collection(
+        f"vidence-{digest(vectors[:, 0].tolist(), url)}",
+        embedding_function=None,
+        configuration={"hnsw": {"space": "ip", "ef_search": 200}},
+    )
+    if chroma.count() < len(vectors):
+        batch = _client(url).get_max_batch_size()
+        for first in range(0, len(vectors), batch):
+            block = vectors[first : first + batch]
+            chroma.upsert(ids=[str(first + n) for n in range(len(block))], embeddings=block)
+    return chroma
 
 
 @once
 def _client(url: str) -> Any:
     import chromadb
 
-    private = chromadb.config.Settings(anonymized_telemetry=False)
-    if not url:
-        return chromadb.EphemeralClient(private)
     try:
-        return chromadb.HttpClient(url.rstrip("/"), settings=private)
+        return chromadb.HttpClient(url.rstrip("/"), settings=chromadb.config.Settings(anonymized_telemetry=False))
     except ValueError as error:
         raise VidenceError("The Chroma server cannot be reached. Start it, or check chroma_url.") from error
-
-
-def collection(index: VideoIndex, name: Searchable) -> Collection:
-    """A complete layer, ready to search."""
-    url = str(index.settings.chroma_url or "")
-    with _filling:
-        if (key := (url, str(index.layers[name].folder), index.span)) not in _held:
-            _held[key] = _filled(index.held(name), key)
-        return _held[key]
-
-
-def _filled(part: Part, key: _Key) -> Collection:
-    entries, vectors, url = part.entries, part.vectors, key[0]
-    chroma, centre = None, np.zeros(0, np.float32)
-    if entries:
-        centre = vectors.mean(axis=0)
-        # Two homes can share a server, and their machines round differently, so the name comes from the vectors.
-        chroma = _client(url).get_or_create_collection(
-            f"vidence-{digest(vectors[:, 0].tolist(), url or key)}",
-            embedding_function=None,
-            configuration={"hnsw": {"space": "ip", "ef_search": 200}},
-        )
-        if chroma.count() < len(entries):
-            batch = _client(url).get_max_batch_size()
-            for first in range(0, len(entries), batch):
-                block = vectors[first : first + batch]
-                chroma.upsert(ids=[str(first + n) for n in range(len(block))], embeddings=block)
-    return Collection(entries, WordIndex([entry.text for entry in entries]), centre, chroma, shared=bool(url))

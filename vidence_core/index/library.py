@@ -15,7 +15,7 @@ from ..files import File
 from ..models.roles import planner_model
 from ..models.weights import weights
 from ..news import notice
-from ..roots import inside, videos_in
+from ..roots import inside, is_legible, videos_in
 from ..settings import Settings
 from ..spans import Time
 from ..units import counted, roughly
@@ -56,6 +56,8 @@ class Library:
         for video in videos_in(self._named):
             if not confine or inside(video, settings.roots):
                 try:
+                    if not is_legible(video):
+                        raise BadInput(f"The name {str(video)!a} is in an old encoding. Rename the file.")
                     self.indexes.append(VideoIndex(video, settings, start=start, end=end))
                 except BadInput as problem:
                     self._skip(video, problem)
@@ -110,7 +112,8 @@ class Library:
         if video in self._named:
             raise problem
         self.indexes = [index for index in self.indexes if index.facts.video != video]
-        self.skipped.append(str(problem) if video.name in str(problem) else f"{video}: {problem}")
+        named = video.name in str(problem) or not is_legible(video)
+        self.skipped.append(str(problem) if named else f"{video}: {problem}")
         notice(f"Skipped: {self.skipped[-1]}")
 
     def _check_left(self) -> None:
@@ -130,6 +133,7 @@ def build_all(
     failed: Callable[[Path, BadInput], None] = _refuse,
 ) -> set[Path]:
     """Complete every index, under one progress, and give the videos that took work."""
+    indexes = list({(index.facts.video, index.subtitle_file, index.span): index for index in indexes}.values())
     if not workers.ray:
         _foretell(indexes)
     lacking: dict[Path, list[tuple[VideoIndex, int]]] = {}
@@ -145,6 +149,7 @@ def build_all(
     home, total = indexes[0].settings.home, sum(index.part_span(number).seconds for index, number in parts)
     for name in dict.fromkeys(name for index, _ in parts for name in index.models):
         weights(name, home)
+    afresh = all(index.facts.width and not index.layers["picture"].has(number) for index, number in parts)
     done, began, damaged = 0.0, time.monotonic(), set()
     progress(done, total)
     for video, seconds, fault in workers.run(partial(_built, *part) for part in parts):
@@ -153,7 +158,7 @@ def build_all(
             failed(video, fault)
         done += seconds
         progress(total if math.isclose(done, total) else done, total)
-    if workers == ALONE and not damaged:
+    if workers == ALONE and afresh and not damaged:
         pace.measured(total, time.monotonic() - began, home)
     return set(lacking)
 
@@ -169,14 +174,15 @@ def _built(index: VideoIndex, number: int) -> tuple[Path, float, BadInput | None
 
 def _foretell(indexes: Sequence[VideoIndex]) -> None:
     """A file that is new here counts whole. To know better takes reading all of it, and this comes before that."""
-    work = []
+    work, wait = [], 0.0
     for index in indexes:
         try:
             known = is_hashed(index.facts.video, index.settings.home)
             work.append(index.seconds_missing() if known else sum(index.part_span(n).seconds for n in index.parts))
+            wait += pace.seconds_for(work[-1], bool(index.facts.width), index.settings.home)
         except BadInput:
             continue  # Building reports it.
-    if work and (wait := pace.seconds_for(sum(work), indexes[0].settings.home)) >= _WORTH_SAYING:
+    if wait >= _WORTH_SAYING:
         videos = counted(sum(map(bool, work)), "video")
         notice(f"Indexing {videos} ({roughly(sum(work))}) will take about {roughly(wait)}, once.")
 

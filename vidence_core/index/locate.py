@@ -35,14 +35,14 @@ def _margin(match: Candidate) -> float:
 
 
 def _matches(description: str, indexes: Sequence[VideoIndex], channel: Channel) -> list[Candidate]:
-    """The shortlist grows for as long as most of it matches."""
-    top, listed = _FIRST_TOP, 0
+    """The shortlist grows for as long as that gives more of them."""
+    top, known = _FIRST_TOP, _FIRST_TOP // 3
     while True:
         found = candidates(description, indexes, top, [channel])
         kept = [match for match in found if _margin(match) >= (-ADJOINING if match.channel == "picture" else 0)]
-        if len(kept) < len(found) / 2 or len(found) == listed:
+        if len(kept) <= known:
             return kept
-        top, listed = 4 * top, len(found)
+        top, known = 3 * top, len(kept)
 
 
 def _runs(matches: list[Candidate]) -> list[list[Candidate]]:

@@ -69,10 +69,8 @@ def candidates(query: str, indexes: Sequence[VideoIndex], top: int, channels: Se
     wanted: dict[Searchable, list[tuple[VideoIndex, Collection]]] = {}
     for index in indexes:
         for name in index.layers:
-            if ("picture" if name == "caption" else name) in channels:
-                held = collection(index, name)
-                if held.entries:
-                    wanted.setdefault(name, []).append((index, held))
+            if ("picture" if name == "caption" else name) in channels and (held := collection(index, name)):
+                wanted.setdefault(name, []).append((index, held))
     settings = indexes[0].settings
     found = list(_pictures(query, wanted.pop("picture"), max(_SHOTS, 4 * top), settings)) if "picture" in wanted else []
     return found + _passages(query, wanted, max(_PASSAGES, 2 * top), settings) if wanted else found
@@ -108,7 +106,7 @@ def _passages(
             (share, index, held.entries[n]) for index, held in videos for n, share in words.best(held.words, count)
         ]
         chosen = {
-            id(entry): Candidate(
+            (id(index), id(entry)): Candidate(
                 index, name, entry, {"words": words.share(entry.text), "screen": float(name == "screen")}
             )
             for ranking in (by_meaning, by_words)

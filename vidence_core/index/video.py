@@ -135,9 +135,19 @@ class VideoIndex:
         """A complete layer's entries in the range, cut to it, with their vectors."""
         parts = [part for part in map(self.layers[name].read, self.parts) if part.entries]
         entries = [entry for part in parts for entry in part.entries]
-        if not (kept := [place for place, entry in enumerate(entries) if _touches(entry, self.span)]):
-            return Part([])
-        return Part([_cut(entries[n], self.span) for n in kept], np.concatenate([p.vectors for p in parts])[kept])
+        kept = {place: cut for place, entry in enumerate(entries) if (cut := self._cut(name, entry))}
+        return Part(list(kept.values()), np.concatenate([p.vectors for p in parts])[list(kept)]) if kept else Part([])
+
+    def _cut(self, name: Searchable, entry: Entry) -> Entry | None:
+        """What of an entry is in the range. A passage keeps only the lines that are."""
+        if not _touches(entry, self.span):
+            return None
+        inner = Span(start=max(entry.start, self.span.start), end=max(entry.start, min(entry.end, self.span.end)))
+        if (inner.start, inner.end) == (entry.start, entry.end) or self.span == self.facts.span():
+            return entry
+        text = " ".join(line.attributed for line in self.transcript(inner)) if name == "speech" else entry.text
+        time = entry.time if inner.start <= entry.time <= inner.end else inner.middle
+        return entry.model_copy(update={**dict(inner), "time": time, "text": text}) if text or not entry.text else None
 
     def frames_spent(self) -> int:
         """The frames that the complete index embedded or captioned."""
@@ -228,11 +238,3 @@ class VideoIndex:
 
 def _touches(line: Span, span: Span) -> bool:
     return line.overlaps(span) or span.start == line.start
-
-
-def _cut(entry: Entry, span: Span) -> Entry:
-    if span.start <= entry.start and entry.end <= span.end:
-        return entry
-    start, end = max(entry.start, span.start), min(entry.end, span.end)
-    time = entry.time if start <= entry.time <= end else (start + end) / 2
-    return entry.model_copy(update={"start": start, "end": end, "time": time})

@@ -3,6 +3,7 @@
 import re
 import shutil
 from collections.abc import Callable
+from copy import deepcopy
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -71,9 +72,14 @@ def _fetched(url: str, folder: Path, language: str | None, progress: Callable[[f
     }
     try:
         with YoutubeDL(options) as fetcher:
-            found = _single(fetcher.extract_info(url, download=False), url)
+            found = _single(fetcher, fetcher.extract_info(url, download=False), url)
             notice(f"Fetching {found.get('title') or url}.")
-            fetcher.params |= _subtitles(found, language)
+            try:
+                fetcher.params |= _subtitles(found, language) | {"skip_download": True}
+                fetcher.process_ie_result(deepcopy(found), download=True)
+            except YoutubeDLError:
+                notice("Its subtitles cannot be fetched, so its speech will be recognised.")
+            fetcher.params |= {"skip_download": False, "writesubtitles": False, "writeautomaticsub": False}
             return Path(fetcher.process_ie_result(found, download=True)["requested_downloads"][0]["filepath"])
     except YoutubeDLError as error:
         cause = str(error).removeprefix("ERROR: ").split("; please report")[0]
@@ -81,10 +87,12 @@ def _fetched(url: str, folder: Path, language: str | None, progress: Callable[[f
         raise kind(f"Cannot fetch {url}: {cause} Check the address, or update yt-dlp.") from None
 
 
-def _single(found: dict[str, Any], url: str) -> dict[str, Any]:
+def _single(fetcher: Any, found: dict[str, Any], url: str) -> dict[str, Any]:
     videos: list[dict[str, Any]] = list(found.get("entries", [found]))
     if len(videos) != 1:
         raise BadInput(f"{url} holds {'several videos' if videos else 'no video'}. Give the address of one.")
+    if videos[0].get("_type", "video") != "video":
+        return _single(fetcher, fetcher.process_ie_result(videos[0], download=False), url)
     if videos[0].get("is_live"):
         raise BadInput(f"{url} is a live stream, which has no end. Record a part of it first.")
     return videos[0]

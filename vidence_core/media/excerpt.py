@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import batched, islice
 from pathlib import Path
 from typing import BinaryIO
 
@@ -15,6 +16,7 @@ from .pyav import play
 
 _RATE = 48_000
 _MOST_FPS = 60
+_PIECE = 3600  # Frames. Sound is placed anew for each piece, which can make a faint click.
 
 
 def write_excerpt(
@@ -34,17 +36,20 @@ def write_excerpt(
             coder.color_primaries, coder.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
         written = sounded = 0
         for span in spans:
-            count = max(1, round(span.seconds * fps))
-            if audio:
-                heard = Span(start=span.start, end=span.start + float(count / fps))
-                samples = read_audio(facts, heard, track, _RATE, "stereo")
-                sound = av.AudioFrame.from_ndarray(samples[None], "flt", "stereo")
-                sound.sample_rate, sound.pts, sounded = _RATE, sounded, sounded + sound.samples
-                container.mux(audio.encode(sound))
-            if video:
-                times = [span.start + float(number / fps) for number in range(count)]
-                for frame in play(facts, times, (width, height)):
-                    picture = av.VideoFrame.from_image(frame.image).reformat(format="yuv420p", dst_colorspace="ITU709")
-                    picture.pts, picture.time_base, written = written, 1 / fps, written + 1
-                    container.mux(video.encode(picture))
+            times = [span.start + float(number / fps) for number in range(max(1, round(span.seconds * fps)))]
+            frames = play(facts, times, (width, height))
+            for piece in batched(times, _PIECE, strict=False):  # Sound and picture take turns, so memory stays small.
+                if audio:
+                    heard = Span(start=piece[0], end=piece[0] + float(len(piece) / fps))
+                    samples = read_audio(facts, heard, track, _RATE, "stereo")
+                    sound = av.AudioFrame.from_ndarray(samples[None], "flt", "stereo")
+                    sound.sample_rate, sound.pts, sounded = _RATE, sounded, sounded + sound.samples
+                    container.mux(audio.encode(sound))
+                if video:
+                    for frame in islice(frames, len(piece)):
+                        picture = av.VideoFrame.from_image(frame.image).reformat(
+                            format="yuv420p", dst_colorspace="ITU709"
+                        )
+                        picture.pts, picture.time_base, written = written, 1 / fps, written + 1
+                        container.mux(video.encode(picture))
         container.mux([*(video.encode(None) if video else ()), *(audio.encode(None) if audio else ())])

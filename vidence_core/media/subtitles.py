@@ -1,6 +1,8 @@
 """Finding a video's subtitles, beside it or inside it."""
 
 import re
+import time
+from functools import lru_cache
 from pathlib import Path
 
 import av
@@ -16,20 +18,34 @@ from .source import SUFFIXES, open_media, origin, packets, preference
 
 _TEXT_CODECS = ("subrip", "srt", "ass", "ssa", "mov_text", "webvtt", "text")
 _OPEN_CUE = 10.0  # The seconds given to a cue that states no end.
+_SETTLED = 3  # Seconds. Some file systems keep times no finer than two.
 _TAGS = r"((?:\.(?:[a-z]{2,3}(?:[-_]\w+)*|transcript|english|default))*)\.(?:srt|vtt|ass|ssa)"
 
 
 def sidecar(video: Path, language: str | None) -> Path | None:
     """`talk.srt` or `talk.en.vtt` beside `talk.mp4`: in the wanted language, else untagged, else English."""
     pattern = re.compile(f"{re.escape(video.stem)}(?i:(?:{re.escape(video.suffix)})?{_TAGS})")
-    neighbours = list(video.parent.iterdir())
-    other_videos = {path.stem for path in neighbours if path.suffix.lower() in SUFFIXES} - {video.stem}
+    names, stems = _listing(video.parent)
     ranked = []
-    for path in neighbours:
-        if (match := pattern.fullmatch(path.name)) and path.stem not in other_videos and path.is_file():
+    for path in (video.with_name(name) for name in names if name.startswith(video.stem)):
+        anothers = path.stem != video.stem and path.stem in stems
+        if (match := pattern.fullmatch(path.name)) and not anothers and path.is_file():
             tags = re.findall(r"[a-z]+", match[1].lower())
             ranked.append((language not in tags, bool(tags), "en" not in tags, path))
     return min(ranked)[-1] if ranked else None
+
+
+def _listing(folder: Path) -> tuple[list[str], set[str]]:
+    """A folder's subtitle files, and its videos' stems. One that has just changed may change again unseen."""
+    changed = folder.stat().st_mtime
+    return (_listed if changed < time.time() - _SETTLED else _listed.__wrapped__)(folder, changed)
+
+
+@lru_cache(maxsize=64)
+def _listed(folder: Path, _changed: float) -> tuple[list[str], set[str]]:
+    paths = list(folder.iterdir())
+    subtitles = [path.name for path in paths if path.suffix.lower() in (".srt", ".vtt", ".ass", ".ssa")]
+    return subtitles, {path.stem for path in paths if path.suffix.lower() in SUFFIXES}
 
 
 def read_subtitles(path: Path) -> list[Line]:

@@ -43,15 +43,16 @@ async function tell({ kind, text, video, spans }) {
   }
   status(text);
   await load(video);
-  mark(spans, kind);
+  mark(video, spans, kind);
 }
 
 async function choose() {
   const [{ value: video, dataset }] = $("videos").selectedOptions;
+  work.abort();
   $("ask").disabled = !video;
   $("notices").replaceChildren();
   await load(dataset.folder ? null : video || null);
-  if (!video) return work.abort();
+  if (!video || video !== $("videos").value) return;
   status("Opening.");
   await follow(address("index", { video }));
   status("Ready for a question.");
@@ -75,7 +76,7 @@ async function ask(event) {
   const answer = await follow(address("ask"), JSON.stringify({ ...asked, options }));
   const citations = answer.evidence.length ? answer.evidence : answer.closest;
   if (citations.length) await load(answer.video);
-  if (answer.status === "verified") mark(citations, "cited");
+  if (answer.status === "verified") mark(answer.video, citations, "cited");
   $("answers").prepend(card(answer, citations));
   status(citations.length ? "Click a citation to play it." : "");
 }

@@ -4,16 +4,18 @@ import { $, address, clock, fetched, make } from "./shared.js";
 const player = $("player");
 let facts = null;
 let stretch = null; // The part of the file that is loaded, when it is converted.
+let loads = 0; // Counts that tell a reply which is no longer wanted.
 let turn = 0;
 
 let onStatus = () => {};
 export const reportTo = (report) => (onStatus = report);
 
 export async function load(video) {
+  const own = ++loads;
   if (facts?.video === video) return;
-  const own = ++turn;
   const loaded = video && (await (await fetched(address("facts", { video }))).json());
-  if (own !== turn) return;
+  if (own !== loads) return;
+  turn++;
   facts = loaded;
   stretch = null;
   $("marks").replaceChildren();
@@ -26,6 +28,7 @@ export async function load(video) {
 
 export async function play(video, time) {
   await load(video);
+  if (facts?.video !== video) return;
   if (facts.playable) player.currentTime = time;
   else if (stretch && stretch.start <= time && time < stretch.end) player.currentTime = time - stretch.start;
   else await convert(time);
@@ -44,7 +47,8 @@ async function convert(start) {
   onStatus(`Playing a converted part, ${clock(stretch.start)}-${clock(stretch.end)}.`);
 }
 
-export function mark(spans, kind) {
+export function mark(video, spans, kind) {
+  if (facts?.video !== video) return;
   for (const { start, end } of spans) {
     const bar = make("div", { className: kind, title: `${clock(start)}-${clock(end)}` });
     Object.assign(bar.style, { left: share(start), width: share(end - start) });
