@@ -48,6 +48,7 @@ def _shared(course: Course, settings: Settings, folder: Path) -> dict[str, Any]:
         "output_dir": str(folder),
         "use_cpu": device == "cpu",
         "bf16": precision == "bfloat16",
+        "fp16": precision == "float16" and device != "cpu",
         "activation_checkpointing": course.writes,
         "learning_rate": course.learning_rate,
         "lr_scheduler_type": "constant",  # So that a run can be given more steps.
