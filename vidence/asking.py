@@ -10,7 +10,7 @@ from vidence_core.errors import BadInput
 from vidence_core.index.library import Library
 from vidence_core.index.video import Progress, VideoIndex, quiet
 from vidence_core.meter import metering
-from vidence_core.overview import overview, wants_overview
+from vidence_core.overview import about_the_whole, overview
 from vidence_core.question import Question
 from vidence_core.question import question as checked
 from vidence_core.settings import Settings
@@ -76,9 +76,18 @@ def each_answer(
     other = runnable(harness, trusted)
     held.build(progress)
     for question in asked:
-        whole = wants_overview(question, held.settings)
-        answer = overview(held.indexes, question) if whole else _searched(held, question, other)
-        yield answer.model_copy(update={"skipped": held.skipped})
+        yield _answered(held, question, other).model_copy(update={"skipped": held.skipped})
+
+
+def _answered(held: Library, question: Question, harness: Harness | None) -> Answer:
+    """A question that may be about the whole is searched for first, in case it has an answer of fact."""
+    if (whole := about_the_whole(question, held.settings)) == "surely":
+        return overview(held.indexes, question)
+    searched = _searched(held, question, harness)
+    if whole == "no" or searched.status == "verified":
+        return searched
+    answer = overview(held.indexes, question)
+    return answer.model_copy(update={"cost": total([searched.cost, answer.cost]), "trace": searched.trace})
 
 
 def _searched(held: Library, question: Question, harness: Harness | None) -> Answer:

@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from vidence_core import console
 from vidence_core.answer import Answer
+from vidence_core.chapters import check_count, outline
 from vidence_core.console import Json, say, show, watching
 from vidence_core.contract import CHANNELS
 from vidence_core.demo.script import QUESTIONS
@@ -15,7 +16,7 @@ from vidence_core.exports import as_csv
 from vidence_core.files import SHARED, publish, read_text
 
 from . import api, asking, evidence, terminal
-from .cli_arguments import Channels, End, Start, Video, local
+from .cli_arguments import Channels, End, Start, local
 
 app = console.application()
 
@@ -69,10 +70,11 @@ def locate(
     table = csv and evidence.output(csv, [".csv"])
     _check_outputs(None, clip)
     with watching() as progress:
-        spans = api.locate(local(video), description, start, end, channels=channels, progress=progress)
+        spans = api.locate(place := local(video), description, start, end, channels=channels, progress=progress)
     show(spans, as_json, terminal.hits)
     if not spans:
-        say("No span matches well. `vidence search` lists the nearest, however weak.", err=True)
+        nearest = terminal.hits(api.search(description, place, 3, start=start, end=end, channels=channels))
+        say("\n".join(["No span matches well.", *(["These come nearest:"] if nearest else []), *nearest]), err=True)
     if table:
         publish(table, as_csv(spans).encode("utf-8-sig"), SHARED)  # Excel takes a file with no mark for ANSI.
         say(f"Table: {table}", err=True)
@@ -81,7 +83,7 @@ def locate(
 
 @app.command()
 def summarize(
-    video: Video,
+    video: Place,
     chapters: Annotated[int | None, Option(help="How many. By default, more for a longer video.")] = None,
     start: Start = None,
     end: End = None,
@@ -90,10 +92,14 @@ def summarize(
 ) -> None:
     """List a video's chapters, each with its times and a frame."""
     _check_outputs(report, None)
+    check_count(chapters)
+    several = (place := local(video)).is_dir()
     with watching() as progress:
-        outline = api.summarize(local(video), start, end, chapters=chapters, progress=progress)
-    show(outline, as_json, terminal.outline)
-    _write_outputs(outline, report, None)
+        (held := api.library(place, None, start, end)).build(progress)
+        outlines = [outline(index, chapters) for index in held.indexes]
+    lines = [line for one in outlines for line in terminal.outline(one, video=several)]
+    show(outlines if several else outlines[0], as_json, lambda _: lines)
+    _write_outputs(outlines, report, None)
 
 
 @app.command()

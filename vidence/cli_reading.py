@@ -68,7 +68,9 @@ def transcript(
     settings, file = load_settings(language=language, audio_track=audio_track), local(video)
     with progress_bar("Transcribing") as progress:
         lines = api.transcript(file, start, end, settings=settings, progress=progress)
-    if out:
+    if not lines:
+        console.say(f"Nothing is said there{', so no file was written' if out else ''}.", err=True)
+    elif out:
         publish(out, as_subtitles(lines, "srt" if out.suffix.lower() == ".srt" else "vtt").encode(), SHARED)
         console.say(f"Subtitles: {out}", err=True)
     if as_json or not (format or out):

@@ -8,7 +8,7 @@ from vidence_core.answer import Answer
 from vidence_core.chapters import Outline
 from vidence_core.contract import Span
 from vidence_core.errors import BadInput
-from vidence_core.files import SHARED, publish, publishing
+from vidence_core.files import SHARED, placed, publish, publishing
 from vidence_core.index.query import Found
 from vidence_core.media.excerpt import write_excerpt
 from vidence_core.media.probe import probe
@@ -28,15 +28,21 @@ class _Shown:
     frames: dict[float, str]
 
 
-def report(result: Answer | Sequence[Answer] | Outline, out: str | Path, *, settings: Settings | None = None) -> Path:
+def report(
+    result: Answer | Outline | Sequence[Answer] | Sequence[Outline],
+    out: str | Path,
+    *,
+    settings: Settings | None = None,
+) -> Path:
     """Write a page that needs no other file: answers with their evidence, or chapters with their frames."""
     path, settings = report_path(out), settings or load_settings()
-    if isinstance(result, Outline):
-        times = [chapter.frame for chapter in result.chapters if chapter.frame is not None]
-        page = render(__package__, "outline.html", outline=result, frames=thumbnails(result.video, times, settings))
+    held = [result] if isinstance(result, Answer | Outline) else result
+    if outlines := [(one, _chapter_frames(one, settings)) for one in held if isinstance(one, Outline)]:
+        page = render(__package__, "outline.html", outlines=outlines)
     else:
-        answers = [result] if isinstance(result, Answer) else result
-        page = render(__package__, "answers.html", rows=[_shown(answer, settings) for answer in answers])
+        page = render(
+            __package__, "answers.html", rows=[_shown(one, settings) for one in held if isinstance(one, Answer)]
+        )
     publish(path, page.encode(), SHARED)
     return path
 
@@ -87,9 +93,12 @@ def output(out: str | Path, suffixes: Sequence[str]) -> Path:
 
 
 def _names(videos: list[Path]) -> dict[Path, str]:
-    """Cameras reuse their file names from card to card."""
-    stems = [video.stem[:60] for video in videos]
+    stems = [placed(video.with_suffix(""), "-")[-60:] for video in videos]
     return {v: s if stems.count(s) == 1 else f"{s}-{n}" for n, (v, s) in enumerate(zip(videos, stems, strict=True), 1)}
+
+
+def _chapter_frames(outline: Outline, settings: Settings) -> dict[float, str]:
+    return thumbnails(outline.video, [one.frame for one in outline.chapters if one.frame is not None], settings)
 
 
 def _shown(answer: Answer, settings: Settings) -> _Shown:

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from vidence_core.answer import Answer, Citation, Cost
 from vidence_core.chapters import Outline
 from vidence_core.contract import Line, Span
+from vidence_core.files import placed
 from vidence_core.index.library import Indexed
 from vidence_core.index.query import Found
 from vidence_core.spans import clock
@@ -33,8 +34,8 @@ def answer(result: Answer, *, question: bool = False, video: bool = False) -> li
     return [f"> {result.question}", *body, ""] if question else body
 
 
-def outline(result: Outline) -> list[str]:
-    rows = []
+def outline(result: Outline, *, video: bool = False) -> list[str]:
+    rows = [f"> {placed(result.video)}"] if video else []
     for chapter in result.chapters:
         frame = "" if chapter.frame is None else f"  (frame at {clock(chapter.frame)})"
         rows.append(f"{_span(chapter)}  {chapter.title}{frame}")
@@ -73,7 +74,7 @@ def lines(result: Sequence[Line]) -> list[str]:
 
 def hits(result: Sequence[Found]) -> list[str]:
     return [
-        f"{hit.score:5.1f}  {hit.video.name}  {_span(hit)}  {hit.channel}  {_short(hit.text, 100)}" for hit in result
+        f"{hit.score:5.1f}  {placed(hit.video)}  {_span(hit)}  {hit.channel}  {_short(hit.text, 100)}" for hit in result
     ]
 
 

@@ -18,6 +18,11 @@ SHARED = 0o666
 """The mode of a file that a user asked for, which their umask then narrows."""
 
 
+def placed(path: Path, between: str = "/") -> str:
+    """A file's name after its folder's, as cameras reuse their names from card to card."""
+    return between.join(filter(None, (path.parent.name, path.name)))
+
+
 def read_text(path: Path) -> str:
     """The text of a file in any common encoding, with plain line ends."""
     try:

@@ -1,12 +1,16 @@
 """Ctrl-C ends a command at once. All work is kept as it comes and survives a kill, so nothing needs winding up."""
 
 import signal
+import threading
 from importlib import import_module
 
 
 def end_at_once() -> None:
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
+        from tqdm import tqdm
+
+        tqdm.set_lock(threading.RLock())  # Its own is a semaphore of the system's, whose loss Python would report.
 
 
 def launch() -> None:

@@ -97,6 +97,13 @@ def test_a_question_of_fact_gets_a_search(talk, scripted, planner, question):
     assert vidence.ask(talk, question, settings=scripted()).status == "not_found"
 
 
+def test_a_doubtful_question_gets_an_overview_only_if_no_fact_answers_it(talk, scripted, planner, inspector):
+    planner.replies({"action": "submit", "spans": [[46, 59]], "frames": 1})
+    inspector.replies(YES, {**YES, "sufficient": False}, "A lighthouse.")
+    asked, settings = ["Welche Bibliothek erstellt das Video?"] * 2, scripted(budget={"looks": 1})
+    assert [answer.status for answer in vidence.ask_many(talk, asked, settings=settings)] == ["verified", "overview"]
+
+
 def test_an_endpoint_is_told_to_answer_in_the_language_of_the_question(talk, scripted, planner, inspector):
     planner.replies({"action": "submit", "spans": [[46, 59]]})
     inspector.script = lambda request: {**YES, "answer": "Hagel"} if "Dach" in text_of(request) else "Ein Leuchtturm."

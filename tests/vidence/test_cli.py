@@ -42,7 +42,9 @@ def test_many_questions_give_a_list_a_page_and_clips(talk, planner, inspector, t
     answers = as_json("ask", talk, "What fell?", *outputs, env=roles(planner, inspector), cwd=tmp_path)
     assert [answer["question"] for answer in answers] == ["What fell?", "Was fiel aufs Dach?", "What broke?"]
     assert (tmp_path / "page.html").read_text().count("<section>") == 3
-    assert [file.name for file in (tmp_path / "clips").iterdir()] == ["lighthouse-talk-00046.0-00048.0.mp4"]
+    assert [file.name for file in (tmp_path / "clips").iterdir()] == [
+        f"{talk.parent.name}-lighthouse-talk-00046.0-00048.0.mp4"
+    ]
 
 
 def test_a_rejected_key_is_one_line_and_exit_1(talk, planner, inspector):

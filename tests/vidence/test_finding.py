@@ -30,7 +30,7 @@ def podcast(talk, tmp_path_factory):
 
 def test_locate_gives_each_showing_whole_and_nothing_for_what_is_absent(home, tmp_path):
     video = record(tmp_path / "boats.mp4", home, [SCENES[4], SCENES[5], SCENES[4]])
-    spans = vidence.locate(video, "a sailing boat on the sea", settings=(quiet := vidence.load_settings(speech=False)))
+    spans = vidence.locate(video, "a boat", settings=(quiet := vidence.load_settings(speech=False)))
     assert [(s.start, s.end) for s in spans] == [pytest.approx(span, abs=2.5) for span in ((0, 15), (30, 45))]
     assert vidence.locate(video, "a dog running in the snow", settings=quiet) == []
 

@@ -109,7 +109,7 @@ def interrupted(process):
     """It is ended by the signal itself, which leaves no moment for a wait or a traceback."""
     process.send_signal(signal.SIGINT)
     said = process.communicate(timeout=60)[1]
-    return process.returncode == -signal.SIGINT and "Traceback" not in said
+    return process.returncode == -signal.SIGINT and not re.search("Traceback|Warning", said)
 
 
 def test_ctrl_c_ends_a_question_that_waits_on_a_model_and_the_next_run_goes_on(talk, planner, inspector):
@@ -120,14 +120,14 @@ def test_ctrl_c_ends_a_question_that_waits_on_a_model_and_the_next_run_goes_on(t
         "VIDENCE_PLANNER": json.dumps(planner.role()),
         "VIDENCE_INSPECTOR": json.dumps(inspector.role()),
     }
-    command = "ask", talk, "What damaged the roof?", "--option", "Fire", "--option", "Hail"
+    command = "ask", talk, "What damaged the roof?"
     with subprocess.Popen(
         [BIN / "vidence", *command], env=env, stderr=subprocess.PIPE, text=True, preexec_fn=FOREGROUND
     ) as run:
         wait_for(lambda: inspector.requests)
         assert interrupted(run)
     release.set()
-    assert (cli(*command, env=env).stdout.split("\n")[0], len(planner.requests)) == ("Hail", 1)
+    assert (cli(*command, env=env).stdout.split("\n")[0], len(planner.requests)) == ("hail", 1)
 
 
 def test_ctrl_c_ends_the_pages_server():

@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from ..contract import Channel
+from ..spans import covered
 from .query import Found
 from .search import Candidate, candidates
 from .video import VideoIndex
 
 _FIRST_TOP = 12
 _GAP = 1.0
+_FEW_WORDS = 3
+_AS_A_CAPTION = "a video still showing {}"  # So few score too low alone. A longer description would score too high.
 # Log-odds, chosen with `benchmarks/locating.py` on train videos.
 PICTURED = -3.0
 """The picture model's own, at one shot of a span at least."""
@@ -29,16 +32,21 @@ def locate(description: str, indexes: Sequence[VideoIndex], channels: Sequence[C
 
 
 def _margin(match: Candidate) -> float:
-    if match.channel != "picture":
-        return match.score - WORDED
-    return min(match.signals["match"] - PICTURED, BEHIND - match.signals["behind"])
+    signals = match.signals
+    if match.channel == "picture":
+        return min(signals["match"] - PICTURED, BEHIND - signals["behind"])
+    if match.channel == "screen":  # A logo or caption may share a word by chance, so it takes all, or else the sense.
+        return min(match.score - WORDED, max(signals["words"] - 0.99, signals["relevance"]))
+    return match.score - WORDED
 
 
 def _matches(description: str, indexes: Sequence[VideoIndex], channel: Channel) -> list[Candidate]:
     """The shortlist grows for as long as that gives more of them."""
+    bare = channel == "picture" and len(description.split()) <= _FEW_WORDS
+    query = _AS_A_CAPTION.format(description) if bare else description
     top, known = _FIRST_TOP, _FIRST_TOP // 3
     while True:
-        found = candidates(description, indexes, top, [channel])
+        found = candidates(query, indexes, top, [channel])
         kept = [match for match in found if _margin(match) >= (-ADJOINING if match.channel == "picture" else 0)]
         if len(kept) <= known:
             return kept
@@ -57,5 +65,7 @@ def _runs(matches: list[Candidate]) -> list[list[Candidate]]:
 
 
 def _found(run: list[Candidate]) -> Found:
-    best = max(run, key=lambda match: match.score)
+    """It is known by the best match of the channel that fills most of it."""
+    filled = {name: covered(match.entry for match in run if match.channel == name) for name in {m.channel for m in run}}
+    best = max(run, key=lambda match: (filled[match.channel], match.score))
     return best.found(run[0].entry.start, max(match.entry.end for match in run))

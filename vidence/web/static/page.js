@@ -1,5 +1,5 @@
 // Picking a video, following the work on it, and showing answers.
-import { load, mark, play, reportTo } from "./player.js";
+import { cue, load, mark, play, reportTo } from "./player.js";
 import { $, address, clock, fetched, make } from "./shared.js";
 
 let work = new AbortController();
@@ -54,6 +54,7 @@ async function choose() {
   await load(dataset.folder ? null : video || null);
   if (!video || video !== $("videos").value) return;
   status("Opening.");
+  cue();
   await follow(address("index", { video }));
   status("Ready for a question.");
 }
@@ -107,7 +108,7 @@ function citation(video, { start, end, frames, speech, screen_text }) {
   return make(
     "button",
     { className: "citation", onclick: () => play(video, start) },
-    make("b", {}, `▶ ${clock(start)}-${clock(end)} in ${video.split(/[\\/]/).pop()}`),
+    make("b", {}, `▶ ${clock(start)}-${clock(end)} in ${video.split(/[\\/]/).slice(-2).join("/")}`),
     ...frames.map((at) => make("img", { src: address("frame", { video, at }), alt: `The frame at ${clock(at)}` })),
     quote("Said: ", speech, " "),
     quote("On screen: ", screen_text, " / "),

@@ -26,6 +26,9 @@ export async function load(video) {
   showTime();
 }
 
+// So that the player's own button works on a file that must be converted.
+export const cue = async () => facts && !facts.playable && !stretch && (await convert(0, () => {}));
+
 export async function play(video, time) {
   await load(video);
   if (facts?.video !== video) return;
@@ -35,16 +38,16 @@ export async function play(video, time) {
   await player.play().catch(() => {}); // A newer request, or a file that turns out not to play, ends this one.
 }
 
-async function convert(start) {
+async function convert(start, report = onStatus) {
   const own = ++turn;
-  onStatus("Converting this part for the browser.");
+  report("Converting this part for the browser.");
   const reply = await fetched(address("excerpt", { video: facts.video, start }));
   const blob = await reply.blob();
   if (own !== turn) return;
   URL.revokeObjectURL(player.src);
   stretch = { start, end: Number(reply.headers.get("x-end")) };
   player.src = URL.createObjectURL(blob);
-  onStatus(`Playing a converted part, ${clock(stretch.start)}-${clock(stretch.end)}.`);
+  report(`Playing a converted part, ${clock(stretch.start)}-${clock(stretch.end)}.`);
 }
 
 export function mark(video, spans, kind) {
@@ -69,7 +72,7 @@ player.onended = () => stretch && stretch.end < facts.duration && play(facts.vid
 player.onerror = () => {
   if (!facts?.playable) return;
   facts.playable = false;
-  onStatus("Click the timeline or a citation to play this file.");
+  cue();
 };
 $("timeline").onclick = ({ clientX, currentTarget }) => {
   const { left, width } = currentTarget.getBoundingClientRect();
