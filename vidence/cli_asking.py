@@ -1,5 +1,6 @@
 """The subcommands that say what is in a video: ask, locate, summarize and the demo."""
 
+import unicodedata
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -118,7 +119,8 @@ def _questions(typed: list[str], file: Path | None) -> list[str]:
         raise BadInput(
             f'These read as {len(typed)} questions of one word. Put the question in quotes: "{" ".join(typed)}"'
         )
-    texts = typed + ([line for line in read_text(file).split("\n") if line.strip()] if file else [])
+    lines = unicodedata.normalize("NFC", read_text(file)).split("\n") if file else []
+    texts = typed + [" ".join(line.split()) for line in lines if line.strip()]
     if not texts:
         raise BadInput("There is no question. Give one in quotes after the video, or a file of them with --questions.")
     return texts
