@@ -18,7 +18,6 @@ from mcp_servers.episode.host import Host
 from mcp_servers.episode.ledger import Ledger
 from mcp_servers.episode.server import episode_server
 from vidence_core.answer import Answer
-from vidence_core.index.video import Progress, quiet
 from vidence_core.meter import Meter
 
 from .harness import Harness
@@ -80,9 +79,9 @@ def answer_graph(
     return builder.compile(name="answer")
 
 
-def answer(host: Host, progress: Progress = quiet, harness: Harness | None = None) -> Answer:
+def answer(host: Host, harness: Harness | None = None) -> Answer:
     """Run the graph on a loop of its own. The long part, indexing, stays in this thread, where Ctrl-C reaches it."""
-    host.index.build(progress)
+    host.index.build()
     ask: Ask = {"video": str(host.index.facts.video), "question": host.question.text, "options": host.question.options}
     with start_blocking_portal() as portal, tracing_context(enabled=False):
         return Answer.model_validate(portal.call(answer_graph(lambda _: host, harness).ainvoke, ask))

@@ -4,7 +4,7 @@ from mcp_servers.episode.ledger import Ledger
 from vidence_core.answer import AgentName, Answer, Stop
 from vidence_core.index.video import VideoIndex
 from vidence_core.question import Question
-from vidence_core.spans import clock, covered
+from vidence_core.spans import clocked, covered
 
 
 def sealed(index: VideoIndex, question: Question, ledger: Ledger, agent: AgentName) -> Answer:
@@ -45,7 +45,7 @@ def _verified(share: float) -> str:
 
 
 def _not_found(stopped: Stop, coverage: float, index: VideoIndex) -> str:
-    what = "the video" if index.span == index.facts.span() else f"{clock(index.span.start)}-{clock(index.span.end)}"
+    what = clocked(index.span) if index.ranged else "the video"
     why = "no lead was left" if stopped == "harness" else f"its budget of {stopped} was spent"
     return (
         f"The search examined {coverage:.1%} of {what} and stopped because {why}. "

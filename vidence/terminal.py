@@ -6,11 +6,11 @@ from pydantic import BaseModel
 
 from vidence_core.answer import Answer, Citation, Cost
 from vidence_core.chapters import Outline
-from vidence_core.contract import Line, Span
+from vidence_core.contract import Line
 from vidence_core.files import placed
 from vidence_core.index.library import Indexed
 from vidence_core.index.query import Found
-from vidence_core.spans import clock
+from vidence_core.spans import clock, clocked
 from vidence_core.storage import Store
 from vidence_core.units import counted, in_bytes
 
@@ -38,7 +38,7 @@ def outline(result: Outline, *, video: bool = False) -> list[str]:
     rows = [f"> {placed(result.video)}"] if video else []
     for chapter in result.chapters:
         frame = "" if chapter.frame is None else f"  (frame at {clock(chapter.frame)})"
-        rows.append(f"{_span(chapter)}  {chapter.title}{frame}")
+        rows.append(f"{clocked(chapter)}  {chapter.title}{frame}")
         rows += [f"    {_short(chapter.text, 320)}"] if chapter.text not in ("", chapter.title) else []
     return rows
 
@@ -63,18 +63,19 @@ def _citation(citation: Citation) -> list[str]:
         "shown": " / ".join(line.attributed for line in citation.screen_text),
     }
     return [
-        f"  {_span(citation)}{frames}",
+        f"  {clocked(citation)}{frames}",
         *(f"    {how}: {_short(text, 320)}" for how, text in quoted.items() if text),
     ]
 
 
 def lines(result: Sequence[Line]) -> list[str]:
-    return [f"{_span(line)}  {line.attributed}" for line in result]
+    return [f"{clocked(line)}  {line.attributed}" for line in result]
 
 
 def hits(result: Sequence[Found]) -> list[str]:
     return [
-        f"{hit.score:5.1f}  {placed(hit.video)}  {_span(hit)}  {hit.channel}  {_short(hit.text, 100)}" for hit in result
+        f"{hit.score:5.1f}  {placed(hit.video)}  {clocked(hit)}  {hit.channel}  {_short(hit.text, 100)}"
+        for hit in result
     ]
 
 
@@ -90,10 +91,6 @@ def indexed(result: Sequence[Indexed]) -> list[str]:
 def fields(result: BaseModel) -> list[str]:
     held = result.model_dump(mode="json", exclude_none=True)
     return [f"{name}: {round(value, 3) if isinstance(value, float) else value}" for name, value in held.items()]
-
-
-def _span(span: Span) -> str:
-    return f"{clock(span.start)}-{clock(span.end)}"
 
 
 def _short(text: str, most: int) -> str:

@@ -16,12 +16,12 @@ from .index.passages import plain
 from .index.topics import Topic, topics
 from .index.video import VideoIndex
 from .index.words import terms
-from .inspector.evidence import gather, shown
+from .inspector.evidence import gather
 from .meter import metering
 from .models.chat import Prompt
 from .models.roles import vision_model
 from .news import News, listener
-from .spans import clock
+from .spans import clocked
 
 MAX_CHAPTERS = 100
 _TITLE = 70
@@ -59,7 +59,7 @@ def outline(index: VideoIndex, count: int | None = None) -> Outline:
     cost, chapters = Cost(), list[Chapter]()
     with metering() as spent:
         for topic in topics(index, count):
-            text = f"Naming {clock(topic.span.start)}-{clock(topic.span.end)}"
+            text = f"Naming {clocked(topic.span)}"
             listener()(News(text=text, kind="look", video=index.facts.video, spans=[topic.span]))
             chapters.append(_chapter(index, topic, {chapter.title for chapter in chapters}, cost))
     cost.add(spent)
@@ -102,7 +102,7 @@ def _chapter(index: VideoIndex, topic: Topic, taken: set[str], cost: Cost) -> Ch
 
 def _picture(index: VideoIndex, span: Span, frame: float | None) -> Prompt:
     evidence = gather(index, View(spans=[span], times=[frame]), ["picture"]) if frame is not None else []
-    return [piece for piece in shown(evidence) if not isinstance(piece, str)]
+    return [taken.image for piece in evidence for taken in piece.frames]
 
 
 def _heading(lines: Sequence[Line], span: Span, taken: set[str]) -> str | None:

@@ -31,6 +31,10 @@ def clock(seconds: float) -> str:
     return (f"{hours}:{minutes:02}" if hours else str(minutes)) + f":{tenths / 10:04.1f}"
 
 
+def clocked(span: Span) -> str:
+    return f"{clock(span.start)}-{clock(span.end)}"
+
+
 def merged(spans: Iterable[Span]) -> list[Span]:
     """The same time, as disjoint spans in order."""
     result: list[Span] = []

@@ -12,8 +12,8 @@ from vidence_core.errors import BadInput
 from vidence_core.models.runtime import placement
 from vidence_core.models.weights import base_of, weights
 from vidence_core.settings import Settings
+from vidence_core.storage import GB
 
-_GB = 1e9
 _HEADROOM = 1.25  # For activations.
 _BYTES_TO_TRAIN_A_WEIGHT = 20  # The weight, its gradient, Adam's two moments, and the reference's copy.
 
@@ -38,7 +38,7 @@ def check_fit(name: str, rank: int, settings: Settings) -> None:
     free = torch.cuda.mem_get_info()[0] if device.startswith("cuda") else psutil.virtual_memory().available
     if needed > free:
         raise BadInput(
-            f"Training {name} takes about {needed / _GB:,.0f} GB, and the {device} has {free / _GB:,.0f} GB free. "
+            f"Training {name} takes about {needed / GB:,.0f} GB, and the {device} has {free / GB:,.0f} GB free. "
             f"Choose a smaller --model{'' if rank else ', LoRA (a --rank above 0)'} or a larger machine."
         )
     if not AutoTokenizer.from_pretrained(base).chat_template:

@@ -6,7 +6,7 @@ from typing import Any
 from vidence_core import contract
 from vidence_core.contract import Record, Span
 from vidence_core.news import News, listener
-from vidence_core.spans import clock
+from vidence_core.spans import clocked
 from vidence_core.units import counted
 
 _NAMED = 3
@@ -37,5 +37,5 @@ class Narrator:
 
 
 def _times(spans: list[Span]) -> str:
-    named = ", ".join(f"{clock(span.start)}-{clock(span.end)}" for span in spans[:_NAMED])
+    named = ", ".join(map(clocked, spans[:_NAMED]))
     return named + (" and more" if len(spans) > _NAMED else "")

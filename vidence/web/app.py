@@ -100,7 +100,7 @@ class _Routes:
         return JSONResponse({"path": str(await received(request, self.settings))})
 
     async def index(self, request: Request) -> Response:
-        return live(lambda progress: len(self._library(request.query_params.get("video", "")).indexed(progress)))
+        return live(lambda progress: len(self._library(request.query_params.get("video", "")).build(progress)))
 
     async def ask(self, request: Request) -> Response:
         asked = _Asked.model_validate_json(await request.body())

@@ -136,14 +136,12 @@ def build_all(
     indexes = list({(index.facts.video, index.subtitle_file, index.span): index for index in indexes}.values())
     if not workers.ray:
         _foretell(indexes)
-    lacking: dict[Path, list[tuple[VideoIndex, int]]] = {}
+    parts: list[tuple[VideoIndex, int]] = []
     for index in indexes:
         try:
-            for number in index.missing():
-                lacking.setdefault(index.facts.video, []).append((index, number))
+            parts += [(index, number) for number in index.missing()]
         except BadInput as problem:
             failed(index.facts.video, problem)
-    parts = [part for held in lacking.values() for part in held]
     if not parts:
         return set()
     home, total = indexes[0].settings.home, sum(index.part_span(number).seconds for index, number in parts)
@@ -160,7 +158,7 @@ def build_all(
         progress(total if math.isclose(done, total) else done, total)
     if workers == ALONE and afresh and not damaged:
         pace.measured(total, time.monotonic() - began, home)
-    return set(lacking)
+    return {index.facts.video for index, _ in parts}
 
 
 def _built(index: VideoIndex, number: int) -> tuple[Path, float, BadInput | None]:

@@ -52,6 +52,10 @@ class VideoIndex:
             )
         self.parts = self._numbers(self.span.start, self.span.end + extract.PAUSE_REACH)
 
+    @cached_property
+    def ranged(self) -> bool:
+        return self.span != self.facts.span()
+
     def within(self, span: Span) -> Span:
         """The part of a span that is in the range."""
         span = self.facts.span(span.start, span.end)
@@ -142,8 +146,10 @@ class VideoIndex:
         """What of an entry is in the range. A passage keeps only the lines that are."""
         if not _touches(entry, self.span):
             return None
+        if not self.ranged:
+            return entry
         inner = Span(start=max(entry.start, self.span.start), end=max(entry.start, min(entry.end, self.span.end)))
-        if (inner.start, inner.end) == (entry.start, entry.end) or self.span == self.facts.span():
+        if (inner.start, inner.end) == (entry.start, entry.end):
             return entry
         text = " ".join(line.attributed for line in self.transcript(inner)) if name == "speech" else entry.text
         time = entry.time if inner.start <= entry.time <= inner.end else inner.middle
