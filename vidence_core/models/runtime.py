@@ -148,7 +148,7 @@ def _load(
     for path, module in list(model.named_modules()):
         if type(module).__name__ in ("GELUTanh", "NewGELUActivation"):
             model.set_submodule(path, torch.nn.GELU())
-    if kind == "SiglipModel" and device == "cpu" and torch.cpu._is_vnni_supported():
+    if kind == "SiglipModel" and device == "cpu":
         from .int8 import quantise
 
         quantise(model.vision_model.encoder, ("proj", "fc1"))  # The inputs of fc2 have outliers that 8 bits lose.
