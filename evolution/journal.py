@@ -44,11 +44,8 @@ class Journal:
             raise BadInput(f"{folder} holds results that this version did not write. Choose another folder.") from None
 
     def check(self, conditions: Conditions) -> None:
-        if self.conditions and (changed := list(differences(self.conditions.model_dump(), conditions.model_dump()))):
-            raise BadInput(
-                f"{self.folder} holds a run with other questions or settings ({', '.join(changed)}). "
-                "Restore them, or choose another folder."
-            )
+        if self.conditions:
+            check_unchanged(self.folder, self.conditions.model_dump(), conditions.model_dump())
 
     def begin(self, conditions: Conditions) -> None:
         self.check(conditions)
@@ -80,6 +77,15 @@ def differences(old: Any, new: Any, path: str = "") -> Iterator[str]:
             yield from differences(old.get(name), new.get(name), f"{path}.{name}" if path else name)
     elif old != new:
         yield path
+
+
+def check_unchanged(folder: Path, old: Any, new: Any) -> None:
+    """A run goes on only under the conditions that it began with."""
+    if changed := list(differences(old, new)):
+        raise BadInput(
+            f"{folder} holds a run with other questions or settings ({', '.join(changed)}). "
+            "Restore them, or choose another folder."
+        )
 
 
 @contextmanager

@@ -53,7 +53,7 @@ class Result(Label):
     @cached_property
     def best_iou(self) -> float | None:
         """m: the largest IoU of an accessed span with a labelled one."""
-        accessed = [span for step in self.answer.trace for span in step.accessed] if self.answer else []
+        accessed = self.answer.accessed if self.answer else []
         pairs = (iou([span], [labelled]) for span in accessed for labelled in self.spans)
         return max(pairs, default=0.0) if self.spans else None
 

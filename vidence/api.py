@@ -6,7 +6,7 @@ from pathlib import Path
 from vidence_core import storage
 from vidence_core.chapters import Outline, check_count, outline
 from vidence_core.contract import CHANNELS, Channel, Line
-from vidence_core.index.library import Indexed, Library, build_all
+from vidence_core.index.library import Indexed, Library
 from vidence_core.index.passages import plain
 from vidence_core.index.query import Found
 from vidence_core.index.video import Progress, VideoIndex, quiet
@@ -116,10 +116,22 @@ def summarize(
     progress: Progress = quiet,
 ) -> Outline:
     """A video's chapters, each with its times, a title and a frame."""
+    file = probe(video).video  # A folder is refused, as it has no single outline.
+    return outlines(file, start, end, chapters, settings, progress)[0]
+
+
+def outlines(
+    videos: Videos,
+    start: Time | None,
+    end: Time | None,
+    chapters: int | None,
+    settings: Settings | None,
+    progress: Progress,
+) -> list[Outline]:
     check_count(chapters)
-    opened = VideoIndex(video, settings or load_settings(), start=start, end=end)
-    build_all([opened], progress)
-    return outline(opened, chapters)
+    held = library(videos, settings, start, end)
+    held.build(progress)
+    return [outline(index, chapters) for index in held.indexes]
 
 
 def download(url: str, *, settings: Settings | None = None, progress: Progress = quiet) -> Path:

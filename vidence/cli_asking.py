@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from vidence_core import console
 from vidence_core.answer import Answer
-from vidence_core.chapters import check_count, outline
+from vidence_core.chapters import check_count
 from vidence_core.console import Json, say, show, watching
 from vidence_core.contract import CHANNELS
 from vidence_core.demo.script import QUESTIONS
@@ -93,11 +93,10 @@ def summarize(
 ) -> None:
     """List a video's chapters, each with its times and a frame."""
     _check_outputs(report, None)
-    check_count(chapters)
+    check_count(chapters)  # Before a URL is fetched.
     several = (place := local(video)).is_dir()
     with watching() as progress:
-        (held := api.library(place, None, start, end)).build(progress)
-        outlines = [outline(index, chapters) for index in held.indexes]
+        outlines = api.outlines(place, start, end, chapters, None, progress)
     lines = [line for one in outlines for line in terminal.outline(one, video=several)]
     show(outlines if several else outlines[0], as_json, lambda _: lines)
     _write_outputs(outlines, report, None)

@@ -102,10 +102,9 @@ def _chapter_frames(outline: Outline, settings: Settings) -> dict[float, str]:
 
 
 def _shown(answer: Answer, settings: Settings) -> _Shown:
-    leads = [Span(start=hit["start"], end=hit["end"]) for s in answer.trace for hit in (s.result or {}).get("hits", [])]
     tracks: list[tuple[str, str, Sequence[Span]]] = [
-        ("leads", "#9a6700", merged(leads)),
-        ("examined", "#6e7781", merged(span for step in answer.trace for span in step.accessed)),
+        ("leads", "#9a6700", merged(hit for step in answer.trace for hit in step.hits)),
+        ("examined", "#6e7781", merged(answer.accessed)),
         ("cited", "#1f6feb", answer.deciding),
     ]
     times = [time for citation in answer.deciding for time in citation.frames]

@@ -13,10 +13,10 @@ from vidence_core.roots import inside
 from vidence_core.settings import Settings, load_settings
 from vidence_core.workers import Workers
 
+from .api import File
+
 if TYPE_CHECKING:
     from evolution.evolving.outcome import Evolved
-
-File = str | Path
 
 
 def evolve(

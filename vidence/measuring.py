@@ -14,13 +14,13 @@ from vidence_core.index.video import Progress, quiet
 from vidence_core.settings import Settings, load_settings
 from vidence_core.workers import Workers
 
+from .api import File
+
 if TYPE_CHECKING:
     from evolution.dispatch import Crew
     from evolution.estimate import Estimate
     from evolution.evaluation import Evaluation
     from evolution.sweep import Sweep
-
-File = str | Path
 
 
 class Selection(TypedDict, total=False):

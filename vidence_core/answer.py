@@ -56,6 +56,11 @@ class Step(Record):
     frames: list[float] = []
     seconds: float = 0
 
+    @property
+    def hits(self) -> list[Span]:
+        """The spans that the call found, if it was a search."""
+        return [Span(start=hit["start"], end=hit["end"]) for hit in (self.result or {}).get("hits", [])]
+
 
 class Answer(Record):
     version: Literal[1] = 1
@@ -86,3 +91,8 @@ class Answer(Record):
     def deciding(self) -> list[Citation]:
         """What that rests on."""
         return self.evidence or self.closest
+
+    @property
+    def accessed(self) -> list[Span]:
+        """The spans that the search described, read or inspected."""
+        return [span for step in self.trace for span in step.accessed]

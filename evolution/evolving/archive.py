@@ -20,7 +20,7 @@ from vidence_core.files import publish
 from vidence_core.investigation import Attempt, Diagnosis, Observation, Outcome, Past, Totals
 
 from ..intervals import Interval
-from ..journal import differences
+from ..journal import check_unchanged
 
 
 class Terms(Record):
@@ -85,12 +85,9 @@ class Archive:
         self.draft = draft if draft and draft.round > len(self.rounds) else None
 
     def begin(self, terms: Terms, first: Harness) -> None:
-        if self.terms and (changed := list(differences(self.terms.conditions, terms.conditions))):
-            raise BadInput(
-                f"{self.folder} holds a run with other questions or settings ({', '.join(changed)}). "
-                "Restore them, or choose another folder."
-            )
-        if not self.terms and any(path.name != ".lock" and path.suffix != ".tmp" for path in self.folder.iterdir()):
+        if self.terms:
+            check_unchanged(self.folder, self.terms.conditions, terms.conditions)
+        elif any(path.name != ".lock" and path.suffix != ".tmp" for path in self.folder.iterdir()):
             raise BadInput(f"{self.folder} holds other files. Give a new or empty folder for the run.")
         publish(self._terms, terms.model_dump_json(indent=2).encode())
         if not self._lines.exists():  # Until it does, a kill may have left half of the first harness.

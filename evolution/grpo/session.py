@@ -22,7 +22,7 @@ from ..agents import Agent
 from ..datasets import QuestionSet
 from ..dispatch import Crew
 from ..evaluation import Evaluation
-from ..journal import Journal, claimed, differences
+from ..journal import Journal, check_unchanged, claimed
 from ..limits import Limits
 from ..reports.training import training_report
 from ..result import Result
@@ -88,11 +88,7 @@ class Session:
         out, conditions = self.course.out, self._trial(Role(model=self.course.model)).conditions(self.questions.items)
         now = {"version": 1, **self.course.method, "conditions": conditions.model_dump(mode="json")}
         if (out / TRAINED).exists():
-            if changed := list(differences(json.loads((out / TRAINED).read_bytes()), now)):
-                raise BadInput(
-                    f"{out} holds a run with other questions or settings ({', '.join(changed)}). "
-                    "Restore them, or choose another folder."
-                )
+            check_unchanged(out, json.loads((out / TRAINED).read_bytes()), now)
         elif any(not path.name.startswith(".") for path in out.iterdir()):
             raise BadInput(f"{out} is in use. Give a new or empty folder.")
         publish(out / TRAINED, json.dumps(now, indent=2).encode())

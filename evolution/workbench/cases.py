@@ -32,10 +32,7 @@ def _case(result: Result, unit: Unit, usual: float) -> Case:
             verdict = {name: step.result[name] for name in ("sufficient", "confidence")}
             looks.append(Glance(spans=_brief(step.accessed), frames=step.frames, **verdict))
         else:
-            seen += [
-                *(Span(start=h["start"], end=h["end"]) for h in (step.result or {}).get("hits", [])),
-                *step.accessed,
-            ]
+            seen += [*step.hits, *step.accessed]
     inspected, cost = [span for look in looks for span in look.spans], getattr(result.cost, unit)
     reached: Any = "inspected" if meets(inspected, result.spans) else "seen" if meets(seen, result.spans) else "never"
     return Case(
