@@ -1,12 +1,15 @@
 """A failed model call is an error that names its cause, and never a verdict."""
 
 import sys
+from dataclasses import replace
 
 import pytest
 
 import vidence
-from tests.support.endpoint import failure
+from tests.support.endpoint import Raw, completion, failure
+from vidence_core.errors import BadRequest, ModelError, Outage, Refusal
 from vidence_core.models.chat import choice_named
+from vidence_core.models.endpoint import Endpoint
 
 SUBMIT = {"action": "submit", "spans": [[46, 59]], "frames": 1}
 YES = {"answer": "hail", "sufficient": True, "confidence": 0.9}
@@ -83,3 +86,64 @@ def test_a_model_too_small_for_the_form_gives_a_guess_and_no_verdict(talk, scrip
 )
 def test_a_choice_is_read_only_where_a_reply_names_one(reply, named):
     assert choice_named(reply, ["Red", "Blue", "Green"]) == named
+
+
+@pytest.fixture
+def complete(scripted, planner):
+    def completed(*replies):
+        planner.replies(*replies)
+        settings = scripted()
+        return Endpoint("planner", settings.planner, settings).complete(["Hello"], "")
+
+    return completed
+
+
+def listed(status, message):
+    """As Gemini sends an error."""
+    return Raw(status, [{"error": {"code": status, "message": message}}])
+
+
+def relayed(raw):
+    """As OpenRouter sends a provider's error."""
+    return failure(400, "Provider returned error", code=400, metadata={"raw": raw})
+
+
+@pytest.mark.parametrize(
+    ("reply", "kind", "message"),
+    [
+        (failure(429, type="insufficient_quota"), ModelError, "Add credit"),
+        (failure(429, code="project_spend_limit_exceeded"), ModelError, "Add credit"),
+        (failure(402, "Insufficient Balance"), ModelError, "Insufficient Balance.*Add credit"),
+        (failure(400, code="Arrearage"), ModelError, "Add credit"),
+        (failure(403, "Budget limit exceeded"), ModelError, "Add credit"),
+        (failure(429, "See error-code#token-limit", type="insufficient_quota"), Outage, "Try again"),
+        (listed(429, "You exceeded your current quota"), Outage, "current quota.*Try again"),
+        (replace(failure(402), headers={"retry-after": "1"}), Outage, "Try again"),
+        (listed(400, "Please pass a valid API key"), ModelError, "rejected the key"),
+        (failure(403, "Not in this region"), ModelError, "this region.*PLANNER__API_KEY"),
+        (listed(400, "The input token count (9) exceeds the maximum"), Refusal, r"\(The input token count"),
+        (failure(400, "Range of input length should be [1, 8]"), Refusal, "input length"),
+        (failure(413, "The input exceeds the context window"), Refusal, "context window"),
+        (failure(400, "Inappropriate content", code="data_inspection_failed"), Refusal, "Inappropriate"),
+        (relayed("prompt is too long"), Refusal, r"\(prompt is too long"),
+        (replace(relayed("At most 4 images"), status=200), BadRequest, "MAX_IMAGES"),
+        (replace(failure(502, "The model is down", code=502), status=200), Outage, "502.*model is down"),
+        (Raw(200, {"choices": [{"finish_reason": "content_filter: OTHER"}]}), Refusal, "its content"),
+        (completion("Half of", "content_filter: RECITATION"), Refusal, "its content"),
+        (Raw(200, {"status": "ok"}), Outage, "no chat completion"),
+    ],
+)
+def test_a_providers_error_is_taken_for_what_it_means(complete, reply, kind, message):
+    with pytest.raises(ModelError, match=message) as raised:
+        complete(reply)
+    assert raised.type is kind
+
+
+@pytest.mark.parametrize("reason", ["error", "abort", "aborted", "insufficient_system_resource"])
+def test_a_reply_that_the_server_broke_off_is_asked_for_again(complete, reason):
+    assert complete(completion("Half of", reason), "All of it.").text == "All of it."
+
+
+def test_thinking_that_shows_only_in_the_total_is_billed_as_output(complete):
+    usage = {"prompt_tokens": 10, "completion_tokens": 2, "total_tokens": 112}
+    assert complete(completion("Yes.", usage=usage)).billed_output == 102

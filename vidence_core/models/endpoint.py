@@ -12,12 +12,14 @@ from typing import Any
 import openai
 from cachetools import LRUCache, cached
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
+from langchain_core.outputs import ChatResult
 from langchain_openai import ChatOpenAI
+from openai.types.chat import ChatCompletionMessage
 from PIL import Image
 from pydantic import SecretStr
 
 from .. import cache, meter
-from ..errors import Outage, Refusal
+from ..errors import ModelError, Outage, Refusal
 from ..media.frame import jpeg
 from ..settings import Role, Settings
 from .chat import PIXELS_A_TOKEN, Chosen, Prompt, Written, choice_named, lettered
@@ -25,6 +27,7 @@ from .diagnosis import Diagnosis
 
 _THINKING = re.compile(r"\A.*</think>|\A\s*<think>.*", re.DOTALL)
 _OBJECT = re.compile(r"(?:```\w*\s*)?\{")
+_BROKEN_OFF = ("error", "abort", "aborted", "insufficient_system_resource")  # OpenRouter, vLLM and DeepSeek.
 _REQUEST_BYTES = 14_000_000  # Under 20 MB in base64.
 
 
@@ -75,7 +78,7 @@ class Endpoint:
     def complete(self, prompt: Prompt, system: str) -> Completion:
         """One reply. The client retries 429, 5xx and timeouts, and this retries replies that are empty or cut off."""
         messages = _messages(prompt, system)
-        cut_off, fault = None, ""
+        cut_off, fault = None, ModelError()
         for attempt in range(self.role.retries + 1):
             time.sleep(min(8, 0.1 * (2**attempt - 1)))
             try:
@@ -83,15 +86,17 @@ class Endpoint:
             except openai.OpenAIError as error:
                 raise self.diagnosis.of_error(error) from None
             except (ValueError, TypeError, LookupError, AttributeError) as error:  # From parsing another kind of body.
-                if refusal := self.diagnosis.refusal(str(error)):
-                    raise refusal from None
-                fault = f"sent no chat completion. Check {self.diagnosis.setting}BASE_URL, or try again."
+                if not isinstance(fault := self.diagnosis.of_body(error), Outage):
+                    raise fault from None
                 continue
             text, reason = _THINKING.sub("", reply.text).strip(), reply.response_metadata.get("finish_reason")
-            if reason == "content_filter" or reply.additional_kwargs.get("refusal"):
+            if str(reason).startswith("content_filter") or reply.additional_kwargs.get("refusal"):
                 raise Refusal(f"{self.diagnosis.name} refused the request on account of its content.")
-            fault = f"sent an empty reply (finish reason: {reason}). Try again, or another model."
-            if text and reason != "error":
+            fault = Outage(
+                f"{self.diagnosis.name} sent a broken or empty reply (finish reason: {reason}). "
+                "Try again, or another model."
+            )
+            if text and reason not in _BROKEN_OFF:
                 completion = _completion(text, prompt, system, reply)
                 unfinished = reason == "length" or (_OBJECT.match(text) and text.count("{") > text.count("}"))
                 if not unfinished or completion.billed_output >= self._own_limit:
@@ -99,12 +104,21 @@ class Endpoint:
                 cut_off = completion
         if cut_off:  # The server's limit cuts every reply, and its start may be enough.
             return cut_off
-        raise Outage(f"{self.diagnosis.name} {fault}")
+        raise fault
+
+
+class _Chat(ChatOpenAI):
+    def _create_chat_result(self, response: Any, generation_info: dict[str, Any] | None = None) -> ChatResult:
+        """A choice that Gemini has blocked has no message, and langchain would fail before it read the reason."""
+        for choice in getattr(response, "choices", None) or ():
+            if choice.finish_reason and not choice.message:
+                choice.message = ChatCompletionMessage(role="assistant")
+        return super()._create_chat_result(response, generation_info)
 
 
 @cached(LRUCache(16), key=lambda role: (json.dumps(role.model_dump(mode="json")), role.api_key), lock=Lock())
 def _client(role: Role) -> ChatOpenAI:
-    return ChatOpenAI(
+    return _Chat(
         model=role.model,
         base_url=str(role.base_url),
         # Without a key of its own the client would send an ambient OPENAI_API_KEY to this endpoint.
@@ -136,5 +150,6 @@ def _completion(text: str, prompt: Prompt, system: str, reply: AIMessage) -> Com
     pixels = sum(piece.width * piece.height for piece in prompt if not isinstance(piece, str))
     usage = reply.usage_metadata
     read = usage["input_tokens"] if usage else words + pixels // PIXELS_A_TOKEN
-    written = usage["output_tokens"] if usage else len(text) // 4
+    # Gemini bills its thinking as output, and counts it only in the total.
+    written = max(usage["output_tokens"], usage["total_tokens"] - read) if usage else len(text) // 4
     return Completion(text, (words if pixels else read) + written, read, written)
