@@ -24,6 +24,8 @@ def audio_stream(container: InputContainer, track: int | None) -> av.AudioStream
         return min((stream for stream in tracks if stream.codec_context), key=preference, default=None)
     if track >= len(tracks):
         raise BadInput(f"There is no audio track {track}: the file has {len(tracks)}, counted from 0. Pick another.")
+    if not tracks[track].codec_context:
+        raise BadInput(f"Audio track {track} uses a codec that cannot be decoded. Pick another.")
     return tracks[track]
 
 
@@ -43,7 +45,7 @@ def read_audio(
         resamplers: dict[tuple[str, str, int], av.AudioResampler] = {}  # Broadcasts change layout midway.
         cursor: int | None = None
         for packet in packets(container, stream):
-            with suppress(av.InvalidDataError):
+            with suppress(av.FFmpegError):  # AAC and AC-3 report damage under other codes than invalid data.
                 for frame in packet.decode():
                     due = round((frame.time - zero) * rate) * width if frame.time is not None else cursor or 0
                     if cursor is None or abs(due - cursor) > _DRIFT * rate * width:

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from numpy.typing import NDArray
 from ..contract import Line, Span
 from ..errors import BadInput, ModelError
 from ..media.audio import RATE
+from ..news import notice
 from ..settings import Settings
 from .runtime import SHARE, once
 from .weights import weights
@@ -57,7 +59,7 @@ def _words(samples: NDArray[np.float32], start: float, settings: Settings) -> li
     segments, _ = model.transcribe(
         samples,
         language=settings.language or "en",  # With `multilingual`, this only saves a second pass of detection.
-        multilingual=settings.language is None,
+        multilingual=settings.language is None and model.model.is_multilingual,
         word_timestamps=True,
         condition_on_previous_text=False,
         beam_size=1,
@@ -105,8 +107,15 @@ def _whisper(name: str, home: Path, device: str) -> Any:
     folder = weights(name, home)
     if not (folder / "model.bin").exists():
         folder = _converted(folder, home / "models" / f"{name.replace('/', '--')}.ct2")
-    device = device if device in ("auto", "cuda") else "cpu"
-    return WhisperModel(str(folder), device=device, compute_type="int8", cpu_threads=SHARE)
+    load = partial(WhisperModel, str(folder), compute_type="int8", cpu_threads=SHARE)
+    model = load(device=device if device in ("auto", "cuda") else "cpu")
+    if model.model.device == "cuda":
+        try:  # CTranslate2 looks for CUDA 12's libraries only when it first runs, and torch may bring another CUDA's.
+            list(model.transcribe(np.zeros(RATE, np.float32), language="en", max_new_tokens=8, temperature=0.0)[0])
+        except RuntimeError as error:
+            notice(f"Speech is recognised on the CPU, as Whisper cannot use the GPU ({error}).")
+            return load(device="cpu")
+    return model
 
 
 def _converted(source: Path, target: Path) -> Path:

@@ -68,12 +68,15 @@ def _recorded(record: Path) -> Path | None:
 def _hub(name: str) -> Iterator[Any]:
     import httpx2
     from huggingface_hub import snapshot_download
+    from huggingface_hub.errors import GatedRepoError
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
     disable_progress_bars()
     try:
         yield snapshot_download
-    except (OSError, ValueError, httpx2.HTTPError) as error:
+    except GatedRepoError as error:
+        raise ModelError(f"The model {name} is gated. Accept its terms on Hugging Face, and set HF_TOKEN.") from error
+    except (OSError, ValueError, RuntimeError, httpx2.HTTPError) as error:  # A failed Xet transfer is a RuntimeError.
         raise ModelError(
             f"Cannot download the model {name} ({type(error).__name__}). "
             "Check the name and the network, or set the model to a local folder."
