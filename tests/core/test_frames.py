@@ -2,7 +2,10 @@
 
 import bisect
 import importlib.util
+import threading
 from fractions import Fraction
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import numpy as np
 import pytest
@@ -11,6 +14,8 @@ from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTr
 import vidence
 from tests.support import clips
 from tests.support.clips import MARK, mark_in, number_in
+from vidence_core.media.frames import frames_at
+from vidence_core.models.ocr import Rapid
 
 STEADY = [n / 10 for n in range(80)]
 UNSTEADY = [round(float(time), 3) for time in np.cumsum([0, *[0.04, 0.04, 0.5, 0.1] * 12])]
@@ -143,3 +148,35 @@ def test_a_recording_that_was_cut_off_gives_what_it_has_and_says_where_it_stops(
 def test_a_bad_request_names_its_cause(clip, arguments, message):
     with pytest.raises(vidence.BadInput, match=message):
         vidence.frames(clip, **arguments)
+
+
+def test_a_strip_too_thin_for_the_text_reader_has_no_text():
+    engine, strip = Rapid(), np.zeros((24, 3800, 3), np.uint8)
+    assert (engine.find(strip), engine.read(strip)) == ([], ("", 0.0))
+
+
+@pytest.mark.parametrize("failures", [2, 99])
+def test_a_stream_is_fetched_whole_or_not_at_all(tmp_path, failures):
+    pytest.importorskip("yt_dlp")
+    left = [503] * failures
+
+    class Unsteady(SimpleHTTPRequestHandler):
+        def do_GET(self):
+            self.send_error(left.pop()) if self.path == "/1.ts" and left else super().do_GET()
+
+    for n in range(3):
+        clips.write(tmp_path / f"{n}.ts", STEADY[:10], start=n + 1)
+    pieces = "".join(f"#EXTINF:1,\n{n}.ts\n" for n in range(3))
+    (tmp_path / "talk.m3u8").write_text(f"#EXTM3U\n#EXT-X-TARGETDURATION:1\n{pieces}#EXT-X-ENDLIST\n")
+    with HTTPServer(("127.0.0.1", 0), partial(Unsteady, directory=tmp_path)) as site:
+        threading.Thread(target=site.serve_forever, args=[0.01], daemon=True).start()
+        url = f"http://127.0.0.1:{site.server_port}/talk.m3u8"
+        try:
+            if failures > 10:
+                with pytest.raises(vidence.VidenceError, match="503"):
+                    vidence.download(url)
+            else:
+                (frame,) = frames_at(vidence.probe(vidence.download(url)), [1.55])
+                assert number_in(frame.image) == 5
+        finally:
+            site.shutdown()

@@ -76,15 +76,26 @@ def test_ass_columns_follow_the_format_line(clip):
     assert [(line.end, line.speaker, line.text) for line in vidence.transcript(clip)] == [(2.5, "Host", "Yes, do.")]
 
 
-def test_embedded_subtitles_are_read(clip, tmp_path):
-    (tmp_path / "cues.srt").write_text(srt("One", "Two"))
+def with_embedded(clip, tmp_path, *texts):
+    (tmp_path / "cues.srt").write_text(srt(*texts))
     with av.open(clip) as picture, av.open(tmp_path / "cues.srt") as cues, av.open(tmp_path / "both.mkv", "w") as both:
         streams = [both.add_stream_from_template(source.streams[0]) for source in (picture, cues)]
         for source, stream in zip((picture, cues), streams, strict=True):
             for packet in filter(lambda packet: packet.size, source.demux()):
                 packet.stream = stream
                 both.mux(packet)
-    assert [(line.start, line.text) for line in vidence.transcript(tmp_path / "both.mkv")] == [(0, "One"), (1, "Two")]
+    return tmp_path / "both.mkv"
+
+
+def test_embedded_subtitles_are_read(clip, tmp_path):
+    video = with_embedded(clip, tmp_path, "One", "Two")
+    assert [(line.start, line.text) for line in vidence.transcript(video)] == [(0, "One"), (1, "Two")]
+
+
+def test_an_embedded_track_that_is_not_utf_8_is_passed_over(clip, tmp_path):
+    video = with_embedded(clip, tmp_path, "One", "Two coffees")
+    video.write_bytes(video.read_bytes().replace(b"coffees", "caf\xe9s !".encode("latin-1")))
+    assert said(video) == []
 
 
 def test_a_file_with_no_cues_is_an_error_that_names_it(clip):

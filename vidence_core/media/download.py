@@ -19,6 +19,7 @@ from ..settings import Settings
 
 _URL = re.compile(r"https?://", re.IGNORECASE)
 _DONE = ".fetched.v1"
+_RETRIES = 10
 
 
 def is_url(typed: str) -> bool:
@@ -66,6 +67,10 @@ def _fetched(url: str, folder: Path, language: str | None, progress: Callable[[f
         "noplaylist": True,
         "extract_flat": "in_playlist",
         "playlistend": 2,
+        # As a library, yt-dlp retries nothing, and leaves out the pieces of a stream that fail.
+        "retries": _RETRIES,
+        "fragment_retries": _RETRIES,
+        "skip_unavailable_fragments": False,
         "color": "never",
         "logger": _Silent(),
         "progress_hooks": [report],
@@ -82,7 +87,7 @@ def _fetched(url: str, folder: Path, language: str | None, progress: Callable[[f
             fetcher.params |= {"skip_download": False, "writesubtitles": False, "writeautomaticsub": False}
             return Path(fetcher.process_ie_result(found, download=True)["requested_downloads"][0]["filepath"])
     except YoutubeDLError as error:
-        cause = str(error).removeprefix("ERROR: ").split("; please report")[0]
+        cause = str(error).removeprefix("ERROR: ").split("; please report")[0].strip()
         kind = BadInput if re.search(r"Unsupported URL|HTTP Error 4", cause) else VidenceError
         raise kind(f"Cannot fetch {url}: {cause} Check the address, or update yt-dlp.") from None
 

@@ -120,7 +120,11 @@ def read_embedded(facts: Facts, language: str | None) -> list[Line]:
         cues: list[Cue] = []
         for packet in packets(container, stream):
             start = (packet.pts or 0) * tick - zero
-            for subtitle in packet.decode():
+            try:
+                decoded = packet.decode()
+            except av.InvalidDataError:  # FFmpeg takes only UTF-8, and a track with holes would pass for the whole.
+                return []
+            for subtitle in decoded:
                 if isinstance(subtitle, av.subtitles.subtitle.AssSubtitle):
                     _, _, _, speaker, *_, text = subtitle.ass.decode(errors="replace").split(",", 8)
                     end = start + (packet.duration or 0) * tick

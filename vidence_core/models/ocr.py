@@ -39,12 +39,22 @@ class Rapid:
         self.reader: Any = RapidOCR(params={**shared, "Global.use_det": False})
 
     def find(self, pixels: Pixels) -> list[Edges]:
-        corners = self.finder(np.ascontiguousarray(pixels[..., ::-1])).boxes
+        corners = _result(self.finder, pixels).boxes
         return [] if corners is None else [_edges(quad) for quad in corners]
 
     def read(self, pixels: Pixels) -> tuple[str, float]:
-        result = self.reader(np.ascontiguousarray(pixels[..., ::-1]))
+        result = _result(self.reader, pixels)
         return (result.txts[0], result.scores[0]) if result.txts else ("", 0.0)
+
+
+def _result(rapid: Any, pixels: Pixels) -> Any:
+    from rapidocr.utils.output import RapidOCROutput
+    from rapidocr.utils.process_img import ResizeImgError
+
+    try:
+        return rapid(np.ascontiguousarray(pixels[..., ::-1]))
+    except ResizeImgError:  # It shrinks a picture to 2,000 pixels, and rounds a thin one's other side to none.
+        return RapidOCROutput()
 
 
 class Easy:
