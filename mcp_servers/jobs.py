@@ -66,10 +66,12 @@ class Jobs:
         deadline, job = time.monotonic() + self.patience, self._started(key, work)
         waited = asyncio.wrap_future(job.outcome)
         waited.add_done_callback(asyncio.Future.exception)  # Marks an error as seen, should this call be gone by then.
+        reported = -1.0
         while not (await asyncio.wait([waited], timeout=min(_REPORT_SECONDS, deadline - time.monotonic())))[0]:
             if time.monotonic() >= deadline:
                 return Running(progress=job.share, news=[*job.notices[:_NOTICES], *filter(None, [job.step])])
-            await report(job.share)
+            if job.share > reported:  # MCP wants each report above the last, and a share starts anew with each pass.
+                await report(reported := job.share)
         self._jobs.pop(key, None)
         result: T = waited.result()
         return result

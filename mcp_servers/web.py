@@ -58,7 +58,8 @@ def _guarded(app: ASGIApp, token: SecretStr) -> ASGIApp:
     async def guard(scope: Scope, receive: Receive, send: Send) -> None:
         given = Headers(scope=scope).get("authorization", "").encode("latin-1") if "headers" in scope else b""
         allowed = scope["type"] == "lifespan" or hmac.compare_digest(given, expected)
-        refusal = PlainTextResponse("Send the server's token as `Authorization: Bearer TOKEN`.", 401)
+        challenge = {"WWW-Authenticate": "Bearer"}
+        refusal = PlainTextResponse("Send the server's token as `Authorization: Bearer TOKEN`.", 401, challenge)
         await (app if allowed else refusal)(scope, receive, send)
 
     return guard

@@ -5,6 +5,7 @@ import base64
 import io
 import json
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from mcp import Client
 from PIL import Image
 
 import vidence
+from mcp_servers import jobs
 from mcp_servers.service import server
 from tests.support import clips
 from vidence.server import TOOLS
@@ -148,3 +150,19 @@ def test_bad_input_is_a_tool_error_that_names_the_cause(call, clip):
         assert reply.is_error
         assert cause in reply.content[0].text
     assert call("probe_video", video="clip.mp4").structured_content["duration"] == 8
+
+
+def test_reports_of_progress_only_rise(monkeypatch):
+    monkeypatch.setattr(jobs, "_REPORT_SECONDS", 0.01)
+    reports = []
+
+    def two_passes(progress):
+        for done in (1, 2, 0, 1, 3):
+            progress(done, 4)
+            time.sleep(0.1)
+
+    async def report(share):
+        reports.append(share)
+
+    asyncio.run(jobs.Jobs(45).result("key", two_passes, report))
+    assert reports == sorted(set(reports)) != []

@@ -55,8 +55,9 @@ def test_http_serves_loopback_clients_and_no_other_origin(clip):
 def test_a_token_is_demanded_once_it_is_set():
     with serving("vidence", "mcp", "--http", env=os.environ | {"VIDENCE_MCP_TOKEN": "right"}) as url:
         headers = [{}, {"Authorization": "Bearer wrong"}, {"Authorization": "Bearer right"}]
-        refused = [httpx2.post(f"{url}/mcp", json={}, headers=given).status_code == 401 for given in headers]
-    assert refused == [True, True, False]
+        replies = [httpx2.post(f"{url}/mcp", json={}, headers=given) for given in headers]
+    assert [reply.status_code == 401 for reply in replies] == [True, True, False]
+    assert replies[0].headers["www-authenticate"] == "Bearer"
 
 
 def test_another_address_needs_a_token():
