@@ -59,7 +59,9 @@ class Workers:
         remote = ray.remote(_called).options(**options)
         try:
             yield lambda task: remote.remote(task).future(), count
-        except ray.exceptions.WorkerCrashedError:
+        except ray.exceptions.NodeDiedError, ray.exceptions.LocalRayletDiedError:
+            raise VidenceError("A Ray node died under a task. Check the cluster, and repeat the command.") from None
+        except ray.exceptions.WorkerCrashedError, ray.exceptions.OutOfMemoryError:
             raise VidenceError("A task killed its Ray worker every time. Check the nodes' memory and logs.") from None
 
 
@@ -86,6 +88,8 @@ def _connected(address: str | None) -> Any:
     try:
         if not ray.is_initialized():
             ray.init(address, logging_level="error", log_to_driver=False)
+    except ray.exceptions.AuthenticationError as error:
+        raise BadInput(f"The Ray cluster at {address} turned this machine away: {error}") from error
     except (ConnectionError, ValueError) as error:
         raise BadInput(f"No Ray cluster answers at {address}. Start one with `ray start --head`.") from error
     return ray
