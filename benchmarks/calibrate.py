@@ -19,6 +19,7 @@ import torch
 import typer
 
 from evolution.datasets import Item, load_questions
+from evolution.judge import Judge
 from graphs.answer import answer
 from mcp_servers.episode.host import Host
 from vidence_core import calibration
@@ -147,11 +148,13 @@ def looks_of(item: Item, settings: Settings) -> list[dict[str, Any]]:
     looks = []
 
     def record(settings: Settings, question: Question, evidence: Sequence[Evidence]) -> Judgement:
-        witnesses = Witnesses(question.text, evidence, settings)
+        witnesses = Witnesses(question, evidence, settings)
         spans = [piece.span.model_dump() for piece in evidence]
-        look = {"found": witnesses.found, "options": witnesses.weigh(question.options), "spans": spans}
-        free = {} if looks else {"free": witnesses.free_answer()}
-        looks.append(look | free | {"frames": len(witnesses.images)})
+        look: dict[str, Any] = {"found": witnesses.found, "options": witnesses.weigh(), "spans": spans}
+        if not looks and item.truth:
+            text, signals = witnesses.free_answer()
+            look |= {"free": (signals, Judge(settings).agrees(question.text, item.truth, text))} if text else {}
+        looks.append(look | {"frames": len(witnesses.images)})
         return Judgement(False, 0, "", None, 0)
 
     index = VideoIndex(item.video, settings)
@@ -161,12 +164,6 @@ def looks_of(item: Item, settings: Settings) -> list[dict[str, Any]]:
 
 def found_in(look: dict[str, Any]) -> float:
     return calibration.chance(calibration.weigh("inspector.found", look["found"]))
-
-
-def agrees(free: str, item: Item) -> bool:
-    """Whether a free answer holds more of the true option's words than of any other option's."""
-    shares = {o: len(terms(free) & terms(o) - {"a", "an", "the"}) / len(terms(o)) for o in item.question.options}
-    return item.truth in shares and all(shares[item.truth] > share for o, share in shares.items() if o != item.truth)
 
 
 @dataclass(frozen=True)
@@ -199,7 +196,7 @@ def fit_inspector(episodes: Sequence[Episode], keep: Callable[[dict[str, dict[st
     found = [yes_or_no(look["found"], e.on_span(look), e.weight) for e, look in looks]
     keep({"inspector.option": fit(options), "inspector.found": fit(found)})
     free = [(e, *look["free"]) for e, look in looks if "free" in look and e.on_span(look) and len(e.item.spans) == 1]
-    keep({"inspector.free": fit([yes_or_no(s, agrees(text, e.item), e.weight) for e, text, s in free if text])})
+    keep({"inspector.free": fit([yes_or_no(signals, right, e.weight) for e, signals, right in free])})
     choices = [(e, look, *e.choice(look)) for e, look in looks]
     keep({"inspector.right": fit([yes_or_no(s, right and e.on_span(look), e.weight) for e, look, right, s in choices])})
 

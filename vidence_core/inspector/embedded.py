@@ -16,16 +16,16 @@ from .evidence import Evidence, Judgement
 from .feedback import FEEDBACK
 from .witnesses import Witnesses
 
-ENOUGH = 0.55
+ENOUGH = 0.5
 """The confidence that verifies. It is chosen on whole episodes, where each further look can give a false yes."""
 
 
 def inspect(settings: Settings, question: Question, evidence: Sequence[Evidence]) -> Judgement:
-    witnesses = Witnesses(question.text, evidence, settings)
+    witnesses = Witnesses(question, evidence, settings)
     found = chance(weigh("inspector.found", witnesses.found))
     answer: str | None
     if question.options:
-        place, true = likeliest(witnesses.weigh(question.options))
+        place, true = likeliest(witnesses.weigh())
         answer = question.options[place]
     else:
         answer, signals = witnesses.free_answer()
