@@ -1,8 +1,14 @@
-"""Long videos for the benchmarks."""
+"""Long videos for the benchmarks.
 
+python benchmarks/joining.py OUT.mp4 VIDEO... [--questions FILE] [--kind KIND]...    # also writes OUT.jsonl
+"""
+
+import json
 from pathlib import Path
+from typing import Annotated
 
 import av
+import typer
 
 import vidence
 
@@ -23,3 +29,25 @@ def joined(videos: list[Path], path: Path) -> Path:
                         whole.mux(packet)
             offset += vidence.probe(video).duration
     return path
+
+
+def main(
+    out: Path,
+    videos: list[Path],
+    questions: Path | None = None,
+    kind: Annotated[list[str] | None, typer.Option(help="Kinds that are still true of the joined video.")] = None,
+) -> None:
+    joined(videos, out)
+    if not questions:
+        return
+    lengths = [vidence.probe(video).duration for video in videos]
+    offsets = {video.name: sum(lengths[:place]) for place, video in enumerate(videos)}
+    with out.with_suffix(".jsonl").open("w") as lines:
+        for item in map(json.loads, questions.read_text().splitlines()):
+            if item["video"] in offsets and (not kind or item["kind"] in kind):
+                spans = [[round(time + offsets[item["video"]], 2) for time in span] for span in item["spans"]]
+                print(json.dumps(item | {"video": out.name, "spans": spans}), file=lines)
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from vidence_core.answer import Answer, total
 from vidence_core.errors import BadInput
-from vidence_core.index.library import Library
+from vidence_core.index.library import Library, foretell
 from vidence_core.index.video import Progress, VideoIndex, quiet
 from vidence_core.meter import metering
 from vidence_core.overview import about_the_whole, overview
@@ -74,20 +74,34 @@ def each_answer(
     from graphs.answer import runnable
 
     other = runnable(harness, trusted)
-    held.build(progress)
     for question in asked:
-        yield _answered(held, question, other).model_copy(update={"skipped": held.skipped})
+        yield _answered(held, question, other, progress).model_copy(update={"skipped": held.skipped})
 
 
-def _answered(held: Library, question: Question, harness: Harness | None) -> Answer:
+def _answered(held: Library, question: Question, harness: Harness | None, progress: Progress) -> Answer:
+    """The first result that is final, with the cost of those before it."""
+    tried = []
+    for result in _results(held, question, harness, progress):
+        tried.append(result)
+        if result.status == "verified":
+            break
+    cost = total(one.cost for one in tried).model_copy(update={"index_frames": result.cost.index_frames})
+    return result.model_copy(update={"cost": cost, "trace": [step for one in tried for step in one.trace]})
+
+
+def _results(held: Library, question: Question, harness: Harness | None, progress: Progress) -> Iterator[Answer]:
     """A question that may be about the whole is searched for first, in case it has an answer of fact."""
-    if (whole := about_the_whole(question, held.settings)) == "surely":
-        return overview(held.indexes, question)
-    searched = _searched(held, question, harness)
-    if whole == "no" or searched.status == "verified":
-        return searched
-    answer = overview(held.indexes, question)
-    return answer.model_copy(update={"cost": total([searched.cost, answer.cost]), "trace": searched.trace})
+    from graphs.early import early_answers, is_long
+
+    if is_long(held.indexes):
+        foretell(held.indexes)  # Building tells it again, for what is then left.
+        if about_the_whole(question, held.settings) == "no":
+            yield from early_answers(held.indexes, question, harness, progress)
+    held.build(progress)
+    if (whole := about_the_whole(question, held.settings)) != "surely":
+        yield _searched(held, question, harness)
+    if whole != "no":
+        yield overview(held.indexes, question)
 
 
 def _searched(held: Library, question: Question, harness: Harness | None) -> Answer:

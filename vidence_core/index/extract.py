@@ -26,6 +26,7 @@ from .shots import SIZE, SLOT, shots
 from .store import Entry, Part
 
 READ_EVERY = 4.0
+GLANCE_SECONDS = 11.0
 CAPTION_FRAMES = 2
 CAPTION_SIZE = 768
 CAPTION_PROMPT = "Describe this clip in one sentence: the people, objects, actions and place."
@@ -61,6 +62,16 @@ def watch(
         for text, box in found
     ]
     return Part(pictures, np.concatenate([batch.result() for batch in batches])) if batches else Part([]), lines
+
+
+def glance(facts: Facts, span: Span, settings: Settings) -> Part:
+    """Evenly spaced frames, each standing for the stretch around it."""
+    from ..models.embeddings import PictureModel
+
+    times = evenly(span, ceil(span.seconds / GLANCE_SECONDS))
+    reach, frames = span.seconds / len(times) / 2, frames_at(facts, times, size=_HELD_SIDE)
+    stretches = [Entry(start=max(span.start, time - reach), end=time + reach, time=time, text="") for time in times]
+    return Part(stretches, PictureModel(settings).pictures([frame.image for frame in frames]))
 
 
 def _picture_vectors(images: list[Image], settings: Settings) -> NDArray[np.float32]:

@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Literal
 
 from pydantic import Field
 
@@ -24,7 +23,7 @@ from . import extract, pace
 from .caption_filter import fits
 from .query import Found, check_query
 from .store import is_hashed
-from .video import Progress, VideoIndex
+from .video import Progress, SpeechSource, VideoIndex
 
 _WORTH_SAYING = 15  # Seconds of waiting.
 
@@ -33,7 +32,7 @@ class Indexed(Record):
     video: File
     duration: float
     frames: int = Field(description="Frames that were embedded or captioned.")
-    speech: Literal["subtitles", "recognition", "none"]
+    speech: SpeechSource
     reused: bool = Field(description="Whether the index was already complete.")
     note: str | None
 
@@ -135,7 +134,7 @@ def build_all(
     """Complete every index, under one progress, and give the videos that took work."""
     indexes = list({(index.facts.video, index.subtitle_file, index.span): index for index in indexes}.values())
     if not workers.ray:
-        _foretell(indexes)
+        foretell(indexes)
     parts: list[tuple[VideoIndex, int]] = []
     for index in indexes:
         try:
@@ -147,7 +146,7 @@ def build_all(
     home, total = indexes[0].settings.home, sum(index.part_span(number).seconds for index, number in parts)
     for name in dict.fromkeys(name for index, _ in parts for name in index.models):
         weights(name, home)
-    afresh = all(index.facts.width and not index.layers["picture"].has(number) for index, number in parts)
+    afresh = all(index.facts.width and not any(held.has(n) for held in index.layers.values()) for index, n in parts)
     done, began, damaged = 0.0, time.monotonic(), set()
     progress(done, total)
     for video, seconds, fault in workers.run(partial(_built, *part) for part in parts):
@@ -170,16 +169,18 @@ def _built(index: VideoIndex, number: int) -> tuple[Path, float, BadInput | None
     return video, seconds, None
 
 
-def _foretell(indexes: Sequence[VideoIndex]) -> None:
+def seconds_to_index(index: VideoIndex) -> float:
     """A file that is new here counts whole. To know better takes reading all of it, and this comes before that."""
-    work, wait = [], 0.0
-    for index in indexes:
-        try:
-            known = is_hashed(index.facts.video, index.settings.home)
-            work.append(index.seconds_missing() if known else sum(index.part_span(n).seconds for n in index.parts))
-            wait += pace.seconds_for(work[-1], bool(index.facts.width), index.settings.home)
-        except BadInput:
-            continue  # Building reports it.
+    try:
+        known = is_hashed(index.facts.video, index.settings.home)
+        return index.seconds_missing() if known else index.seconds_in(index.parts)
+    except BadInput:
+        return 0  # Building reports it.
+
+
+def foretell(indexes: Sequence[VideoIndex]) -> None:
+    work = list(map(seconds_to_index, indexes))
+    wait = sum(pace.seconds_for(s, bool(i.facts.width), i.settings.home) for s, i in zip(work, indexes, strict=True))
     if wait >= _WORTH_SAYING:
         videos = counted(sum(map(bool, work)), "video")
         notice(f"Indexing {videos} ({roughly(sum(work))}) will take about {roughly(wait)}, once.")

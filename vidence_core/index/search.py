@@ -51,7 +51,7 @@ class Candidate:
 def search(
     query: str, indexes: Sequence[VideoIndex], top: int = 5, channels: Sequence[Channel] = CHANNELS
 ) -> list[Found]:
-    """The best spans in complete indexes. No span is longer than a clip, and none holds another's best moment."""
+    """The best spans in built indexes. No span is longer than a clip, and none holds another's best moment."""
     check_query(query, top, channels)
     scored = sorted(((c.score, c) for c in candidates(query, indexes, top, channels)), key=lambda pair: -pair[0])
     hits: list[Found] = []

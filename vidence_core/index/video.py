@@ -1,6 +1,6 @@
 """One video's index: which layers it has, and making the parts that are missing."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from math import ceil
@@ -26,6 +26,7 @@ PART_SECONDS = 128.0
 CLOSE_SECONDS = 32.0
 Progress = Callable[[float, float], None]
 """Called with the seconds of video done, and the seconds to do."""
+SpeechSource = Literal["subtitles", "recognition", "none"]
 Searchable = Literal["picture", "speech", "screen", "caption"]
 
 
@@ -34,6 +35,9 @@ def quiet(done: float, total: float) -> None:
 
 
 class VideoIndex:
+    complete = True
+    """Whether it is searched only once it has every part."""
+
     def __init__(
         self,
         video: str | Path,
@@ -122,7 +126,7 @@ class VideoIndex:
         return layers
 
     @property
-    def speech_source(self) -> Literal["subtitles", "recognition", "none"]:
+    def speech_source(self) -> SpeechSource:
         audible = self.facts.has_audio and self.settings.speech
         return "subtitles" if self._subtitles else "recognition" if audible else "none"
 
@@ -130,17 +134,24 @@ class VideoIndex:
         return [n for n in self.parts if not all(layer.has(n) for layer in self.layers.values())]
 
     def seconds_missing(self) -> float:
-        return sum(self.part_span(number).seconds for number in self.missing())
+        return self.seconds_in(self.missing())
+
+    def seconds_in(self, numbers: Iterable[int]) -> float:
+        return sum(self.part_span(number).seconds for number in numbers)
 
     def entries(self, name: Searchable) -> list[Entry]:
         return self.held(name).entries
 
     def held(self, name: Searchable) -> Part:
-        """A complete layer's entries in the range, cut to it, with their vectors."""
-        parts = [part for part in map(self.layers[name].read, self.parts) if part.entries]
+        """A layer's entries in the range, cut to it, with their vectors."""
+        parts = [part for layer, number in self.sources(name) if (part := layer.read(number)).entries]
         entries = [entry for part in parts for entry in part.entries]
         kept = {place: cut for place, entry in enumerate(entries) if (cut := self._cut(name, entry))}
         return Part(list(kept.values()), np.concatenate([p.vectors for p in parts])[list(kept)]) if kept else Part([])
+
+    def sources(self, name: Searchable) -> list[tuple[Layer, int]]:
+        """Where each part of a layer is read from."""
+        return [(self.layers[name], number) for number in self.parts]
 
     def _cut(self, name: Searchable, entry: Entry) -> Entry | None:
         """What of an entry is in the range. A passage keeps only the lines that are."""
@@ -156,7 +167,7 @@ class VideoIndex:
         return entry.model_copy(update={**dict(inner), "time": time, "text": text}) if text or not entry.text else None
 
     def frames_spent(self) -> int:
-        """The frames that the complete index embedded or captioned."""
+        """The frames that the index embedded or captioned."""
         captions = len(self.entries("caption")) if "caption" in self.layers else 0
         return len(self.entries("picture")) + extract.CAPTION_FRAMES * captions
 
@@ -171,9 +182,8 @@ class VideoIndex:
             listening = aside.submit(self._listen, number)
             self._watch(number, self.layers["picture"])
             listening.result()
-            for name, layer in self.layers.items():
-                if not layer.has(number):
-                    layer.write(number, extract.embedded(self._passages(name, number), self.settings))
+            for name in self.layers:
+                self._embed(name, number)
 
     def transcript(self, span: Span, progress: Progress = quiet) -> list[Entry]:
         """The lines spoken during a span: subtitles if there are any, and otherwise recognised speech."""
@@ -212,6 +222,10 @@ class VideoIndex:
         if self.speech_source == "recognition" and not self._heard.has(number):
             self._heard.write(number, Part(extract.listen(self.facts, self.part_span(number), self.settings)))
 
+    def _embed(self, name: Searchable, number: int) -> None:
+        if not self.layers[name].has(number):
+            self.layers[name].write(number, extract.embedded(self._passages(name, number), self.settings))
+
     def _passages(self, name: Searchable, number: int) -> list[Entry]:
         span = self.part_span(number)
         if name == "screen":
@@ -233,7 +247,7 @@ class VideoIndex:
         return FileLock(self.folder / "locks" / str(number))
 
     def _each(self, numbers: list[int], progress: Progress) -> Iterator[int]:
-        done, total = 0.0, sum(self.part_span(number).seconds for number in numbers)
+        done, total = 0.0, self.seconds_in(numbers)
         for number in numbers:
             progress(done, total)
             yield number

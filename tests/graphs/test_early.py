@@ -1,0 +1,41 @@
+"""Answers from an index that is not complete. The talk has two parts, which here counts as long."""
+
+import pytest
+
+import vidence
+from graphs import early
+from vidence_core.index.video import VideoIndex
+
+YES = {"answer": "hail", "sufficient": True, "confidence": 0.9}
+LOOK = {"action": "submit", "spans": [[46, 59]], "frames": 1}
+ROOF = "What caused the damage to the roof?"
+
+
+@pytest.fixture
+def new(talk, home, tmp_path, scripted, monkeypatch):
+    """Settings under which the talk has no index."""
+    monkeypatch.setattr(early, "LONG", 10)
+    (tmp_path / "models").symlink_to(home / "models")
+    return scripted(home=tmp_path, budget={"looks": 1})
+
+
+def test_a_verified_answer_comes_before_the_index_is_complete(talk, new, planner, inspector):
+    planner.replies(LOOK)
+    inspector.replies(YES)
+    answer = vidence.ask(talk, ROOF, settings=new)
+    assert (answer.status, "before the index was complete" in answer.note) == ("verified", True)
+    assert any("hail" in line.text for line in answer.evidence[0].speech)
+    assert VideoIndex(talk, new).missing() == [1]
+
+
+def test_not_found_waits_for_the_whole_index_which_is_as_if_made_at_once(talk, new, planner, inspector):
+    planner.replies(LOOK)
+    inspector.replies({**YES, "sufficient": False})
+    answer = vidence.ask(talk, ROOF, settings=new)
+    assert (answer.status, "before the index" in answer.note, VideoIndex(talk, new).missing()) == (
+        "not_found",
+        False,
+        [],
+    )
+    assert answer.cost.frames == len(inspector.requests) > 1
+    assert vidence.search("a balloon", talk, settings=new) == vidence.search("a balloon", talk)
