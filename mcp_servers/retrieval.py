@@ -36,8 +36,8 @@ def _skipped(library: Library) -> list[str]:
 
 
 def index_video(call: Call, video: VideoOrFolder, offset: Offset = 0) -> Reply[Indexes]:
-    """Index a video or a folder ahead of time, so that later searches are instant. On a CPU it takes about a minute
-    for ten of video, once. Tools that need the index build it themselves, so this is optional."""
+    """Index a video or a folder ahead of time, so that later searches are instant. On a CPU it takes one to three
+    minutes for ten of video, once. Tools that need the index build it themselves, so this is optional."""
     library = call.library(video)
     videos, rest = paged(library.indexed(call.progress), offset)
     return Reply(Indexes(videos=videos, next_offset=rest, skipped=_skipped(library)))

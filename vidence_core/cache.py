@@ -34,9 +34,6 @@ class Codec[T]:
     load: Callable[[bytes], T]
 
 
-BYTES: Codec[bytes] = Codec(bytes, bytes)
-
-
 @cache
 def as_json(shape: Any) -> Codec[Any]:
     adapter = TypeAdapter(shape)

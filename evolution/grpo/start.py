@@ -16,7 +16,7 @@ from .plan import Course
 
 def train(course: Course, settings: Settings, crew: Crew, tell: Callable[[str], None]) -> Trained:
     if not all(map(find_spec, ("trl", "peft"))):
-        raise BadInput("Training needs the extra `train`. In the checkout, run: uv sync --extra train")
+        raise BadInput("Training needs the extra `train`. Install Vidence with it.")
     questions = load_questions(course.train)
     labelled = [item for item in questions.items if item.task != "unlabelled"]
     if not labelled:

@@ -102,6 +102,8 @@ def test_a_chroma_server_gives_the_same_results(talk, tmp_path):
     with serving("chroma", "run", "--path", tmp_path / "chroma", "--host", "127.0.0.1") as url:
         remote = vidence.search("a boat", talk, settings=vidence.load_settings(chroma_url=url))
     assert remote == vidence.search("a boat", talk)
+    with pytest.raises(vidence.VidenceError, match="Chroma server cannot be reached"):
+        vidence.search("a boat", talk, settings=vidence.load_settings(chroma_url=url))
 
 
 def test_captions_are_a_further_channel(clip, scripted, inspector):

@@ -54,6 +54,7 @@ def test_a_passing_failure_is_retried_and_charged_once(talk, scripted, planner, 
 
 def test_each_endpoint_gets_only_its_own_key(talk, scripted, planner, inspector, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "ambient")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "Authorization: Bearer ambient")
     planner.replies(SUBMIT)
     inspector.replies(YES)
     settings = scripted(inspector=inspector.role(api_key="s3cret", extra_body={"seed": 7}))

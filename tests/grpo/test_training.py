@@ -201,4 +201,4 @@ def test_a_missing_extra_is_named(questions, tmp_path):
     hidden = "import runpy, sys; sys.modules['trl'] = None; runpy.run_module('evolution.grpo', run_name='__main__')"
     command = [sys.executable, "-c", hidden, "--train", questions(), "--out", tmp_path / "out"]
     done = subprocess.run(command, capture_output=True, text=True)
-    assert (done.returncode, done.stderr.count("\n"), "--extra train" in done.stderr) == (2, 1, True)
+    assert (done.returncode, done.stderr.count("\n"), "extra `train`" in done.stderr) == (2, 1, True)

@@ -1,5 +1,7 @@
 """A layer, ready to search: exactly and in memory, or in a Chroma server. The files on disk are the truth."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from threading import Lock
 from typing import Any
@@ -33,23 +35,25 @@ class Collection:
         if not self.chroma:
             cosines = self.vectors @ vector
             return [(self.entries[n], float(cosines[n])) for n in np.argsort(-cosines, kind="stable")[:top]]
-        found = self.chroma.query(query_embeddings=vector[None], n_results=top, include=["distances"])
+        with _asking_chroma():
+            found = self.chroma.query(query_embeddings=vector[None], n_results=top, include=["distances"])
         return [
             (self.entries[int(id_)], 1 - gap) for id_, gap in zip(found["ids"][0], found["distances"][0], strict=True)
         ]
 
 
-_held = LRUCache[tuple[str, str, Span], Collection | None](
+_held = LRUCache[tuple[str, object, Span], Collection | None](
     _HELD_ENTRIES, getsizeof=lambda held: min(_HELD_ENTRIES, len(held.entries)) if held else 1
 )
 _filling = Lock()
 
 
 def collection(index: VideoIndex, name: Searchable) -> Collection | None:
-    """Of a complete layer, or None if it has nothing in the index's range."""
-    url = str(index.settings.chroma_url or "")
+    """Of a layer, or None if it has nothing in the index's range."""
+    url = str(index.settings.chroma_url or "") if index.complete else ""
+    sources = index.layers[name] if index.complete else tuple(index.sources(name))
     with _filling:
-        if (key := (url, str(index.layers[name].folder), index.span)) not in _held:
+        if (key := (url, sources, index.span)) not in _held:
             part = index.held(name)
             _held[key] = _filled(part, url) if part.entries else None
         return _held[key]
@@ -60,6 +64,20 @@ def _filled(part: Part, url: str) -> Collection:
     return Collection(part.entries, words, part.vectors, part.vectors.mean(axis=0), url and _served(part.vectors, url))
 
 
+@contextmanager
+def _asking_chroma() -> Iterator[None]:
+    import httpx
+    from chromadb.errors import ChromaError
+
+    try:
+        yield
+    except (ValueError, httpx.TransportError) as error:  # A first connection fails with ValueError.
+        raise VidenceError("The Chroma server cannot be reached. Start it, or check chroma_url.") from error
+    except ChromaError as error:
+        raise VidenceError(f"The Chroma server failed: {error}. Check it, or unset chroma_url.") from error
+
+
+@_asking_chroma()
 def _served(vectors: NDArray[np.float32], url: str) -> Any:
     # Two homes can share a server, and their machines round differently, so the name comes from the vectors.
     chroma = _client(url).get_or_create_collection(
@@ -79,7 +97,4 @@ def _served(vectors: NDArray[np.float32], url: str) -> Any:
 def _client(url: str) -> Any:
     import chromadb
 
-    try:
-        return chromadb.HttpClient(url.rstrip("/"), settings=chromadb.config.Settings(anonymized_telemetry=False))
-    except ValueError as error:
-        raise VidenceError("The Chroma server cannot be reached. Start it, or check chroma_url.") from error
+    return chromadb.HttpClient(url.rstrip("/"), settings=chromadb.config.Settings(anonymized_telemetry=False))

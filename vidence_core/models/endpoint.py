@@ -118,11 +118,13 @@ class _Chat(ChatOpenAI):
 
 @cached(LRUCache(16), key=lambda role: (json.dumps(role.model_dump(mode="json")), role.api_key), lock=Lock())
 def _client(role: Role) -> ChatOpenAI:
+    # Unless both are given, the client sends this endpoint a key from OPENAI_API_KEY or OPENAI_CUSTOM_HEADERS.
+    key = role.api_key or SecretStr("none")
     return _Chat(
         model=role.model,
         base_url=str(role.base_url),
-        # Without a key of its own the client would send an ambient OPENAI_API_KEY to this endpoint.
-        api_key=role.api_key or SecretStr("none"),
+        api_key=key,
+        default_headers={"Authorization": f"Bearer {key.get_secret_value()}"},
         extra_body=role.extra_body or None,
         timeout=role.timeout,
         max_retries=role.retries,

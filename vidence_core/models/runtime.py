@@ -118,7 +118,7 @@ def load(kind: str, name: str, settings: Settings) -> tuple[Any, Tokenizer]:
     folder = weights(name, settings.home)
     base = base_of(folder)
     if base and not find_spec("peft"):
-        raise ModelError(f"{name} is an adapter, which needs the extra `train`. Run: uv sync --extra train")
+        raise ModelError(f"{name} is an adapter, which needs the extra `train`. Install Vidence with it.")
     saved = max((file.stat().st_mtime_ns for file in folder.glob("*.safetensors")), default=0)
     device, precision = placement(settings)
     return _load(kind, weights(base or name, settings.home), folder if base else None, device, precision, saved)
