@@ -32,8 +32,8 @@ class Int7Linear(torch.nn.Module):
 
     def forward(self, states: torch.Tensor) -> torch.Tensor:
         codes, scales = _quantised(states.flatten(0, -2))
-        unsigned, plain = codes.view(torch.uint8).bitwise_xor_(128), (None, 1.0, 0, torch.float32, "none", [], "")
-        product = torch.ops.onednn.qlinear_pointwise(unsigned, 1.0, 128, *self.packed, *plain)
+        unsigned, multiply = codes.view(torch.uint8).bitwise_xor_(128), torch.ops.onednn.qlinear_pointwise
+        product = multiply(unsigned, 1.0, 128, *self.packed, None, 1.0, 0, torch.float32, "none", [], "")
         return torch.addcmul(self.bias, product, scales).to(states.dtype).view(*states.shape[:-1], -1)
 
 
