@@ -1,4 +1,6 @@
-"""Answers from an index that is not complete. The talk has two parts, which here counts as long."""
+"""Answers from an index that is not complete. The talk lacks its last part, which here counts as long."""
+
+import shutil
 
 import pytest
 
@@ -13,9 +15,9 @@ ROOF = "What caused the damage to the roof?"
 
 @pytest.fixture
 def new(talk, home, tmp_path, scripted, monkeypatch):
-    """Settings under which the talk has no index."""
     monkeypatch.setattr(early, "LONG", 10)
     (tmp_path / "models").symlink_to(home / "models")
+    shutil.copytree(home / "indexes", tmp_path / "indexes", ignore=shutil.ignore_patterns("00001.npz"))
     return scripted(home=tmp_path, budget={"looks": 1})
 
 
@@ -31,11 +33,11 @@ def test_a_verified_answer_comes_before_the_index_is_complete(talk, new, planner
 def test_not_found_waits_for_the_whole_index_which_is_as_if_made_at_once(talk, new, planner, inspector):
     planner.replies(LOOK)
     inspector.replies({**YES, "sufficient": False})
-    answer = vidence.ask(talk, ROOF, settings=new)
+    answer = vidence.ask(talk, "Who should have a safe journey home?", settings=new)  # Only listening finds this.
     assert (answer.status, "before the index" in answer.note, VideoIndex(talk, new).missing()) == (
         "not_found",
         False,
         [],
     )
-    assert answer.cost.frames == len(inspector.requests) > 1
+    assert answer.cost.frames == len(inspector.requests) == 2
     assert vidence.search("a balloon", talk, settings=new) == vidence.search("a balloon", talk)
