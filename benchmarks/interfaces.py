@@ -54,13 +54,15 @@ def python(_: Path) -> Iterator[Call]:
 
 @contextmanager
 def mcp(root: Path) -> Iterator[Call]:
-    arguments = ["mcp", "--root", str(root), "--patience", "3600"]
+    arguments = ["mcp", "--root", str(root)]
     server = StdioServerParameters(command=str(BIN / "vidence"), args=arguments, env=dict(os.environ))
     with start_blocking_portal() as portal, portal.wrap_async_context_manager(Client(server)) as client:
 
         def call(name: str, given: dict[str, Any]) -> None:
             result = portal.call(client.call_tool, TOOLS[name], given)
             assert not result.is_error, result.content
+            if result.structured_content.get("status") == "running":
+                call(name, given)
 
         yield call
 
