@@ -20,5 +20,6 @@ def studio(folder, roots, **endpoints):
     (folder / "langgraph.json").write_text((PROJECT / "langgraph.json").read_text())
     env = {f"VIDENCE_{name.upper()}": json.dumps(endpoint.role()) for name, endpoint in endpoints.items()}
     env |= {"VIDENCE_ROOTS": json.dumps(list(map(str, roots))), "LANGGRAPH_CLI_NO_ANALYTICS": "1"}
-    with serving("langgraph", "dev", "--no-browser", "--no-reload", cwd=folder, env=os.environ | env) as url:
+    command = "langgraph", "dev", "--no-browser", "--no-reload"
+    with serving(*command, cwd=folder, env=os.environ | env, stdout=2) as url:  # Its log goes to stderr.
         yield get_sync_client(url=url, api_key=None)
