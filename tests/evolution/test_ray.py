@@ -82,10 +82,12 @@ def test_an_index_equals_the_local_one(cluster, tmp_path):
         assert a.vectors == pytest.approx(b.vectors, abs=1e-2)
 
 
-@pytest.mark.parametrize("name", ["OutOfMemoryError", "NodeDiedError", "LocalRayletDiedError"])
-def test_a_failure_of_the_cluster_is_an_error_with_a_remedy(ray, monkeypatch, name):
+@pytest.mark.parametrize(
+    ("name", "arguments"), [("OutOfMemoryError", ["full"]), ("NodeDiedError", ["gone"]), ("LocalRayletDiedError", [])]
+)
+def test_a_failure_of_the_cluster_is_an_error_with_a_remedy(ray, monkeypatch, name, arguments):
     def failing(_):
-        raise getattr(ray.exceptions, name)(*["gone"] * (name != "LocalRayletDiedError"))
+        raise getattr(ray.exceptions, name)(*arguments)
 
     monkeypatch.setattr(ray, "is_initialized", lambda: True)
     monkeypatch.setattr(ray, "nodes", lambda: [{"Alive": True, "Resources": {"CPU": 2}}])
