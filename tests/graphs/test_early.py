@@ -30,14 +30,11 @@ def test_a_verified_answer_comes_before_the_index_is_complete(talk, new, planner
     assert VideoIndex(talk, new).missing() == [1]
 
 
-def test_not_found_waits_for_the_whole_index_which_is_as_if_made_at_once(talk, new, planner, inspector):
+def test_the_part_of_a_hit_is_completed_and_not_found_waits_for_the_whole_index(talk, new, planner, inspector):
     planner.replies(LOOK)
-    inspector.replies({**YES, "sufficient": False})
+    missing = []
+    inspector.script = lambda _: missing.append(VideoIndex(talk, new).missing()) or {**YES, "sufficient": False}
     answer = vidence.ask(talk, "Who should have a safe journey home?", settings=new)  # Only listening finds this.
-    assert (answer.status, "before the index" in answer.note, VideoIndex(talk, new).missing()) == (
-        "not_found",
-        False,
-        [],
-    )
+    assert (answer.status, "before the index" in answer.note, missing) == ("not_found", False, [[], []])
     assert answer.cost.frames == len(inspector.requests) == 2
     assert vidence.search("a balloon", talk, settings=new) == vidence.search("a balloon", talk)

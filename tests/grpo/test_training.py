@@ -175,7 +175,7 @@ def test_a_group_of_equal_rewards_leaves_the_weights_as_they_were(questions, cou
 
 def test_the_real_inspector_stays_frozen_under_the_built_in_harness(questions, tmp_path):
     settings = vidence.load_settings(budget={"looks": 1})
-    trainer = trainer_for(questions(text="What was on the shelf?"), settings, tmp_path, Alternating())
+    trainer = trainer_for(questions(text="What was on the shelf?"), settings, tmp_path, Alternating(), group=2)
     inspector, planner = vision_model(settings).model, trainer.model
 
     def sums(model):
