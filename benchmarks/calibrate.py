@@ -11,6 +11,7 @@ import json
 import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -144,17 +145,18 @@ def search(files: list[Path]) -> None:
 
 
 def looks_of(item: Item, settings: Settings) -> list[dict[str, Any]]:
-    """Every look of an episode that no verdict ends. The first is also answered without the options."""
+    """Every look of an episode that no verdict ends."""
     looks = []
 
     def record(settings: Settings, question: Question, evidence: Sequence[Evidence]) -> Judgement:
         witnesses = Witnesses(question, evidence, settings)
         spans = [piece.span.model_dump() for piece in evidence]
-        look: dict[str, Any] = {"found": witnesses.found, "options": witnesses.weigh(), "spans": spans}
-        if not looks and item.truth:
+        look: dict[str, Any] = {"found": witnesses.found, "spans": spans, "frames": len(witnesses.images)}
+        if question.options:
+            looks.append(look | {"options": witnesses.weigh()})
+        else:
             text, signals = witnesses.free_answer()
-            look |= {"free": (signals, Judge(settings).agrees(question.text, item.truth, text))} if text else {}
-        looks.append(look | {"frames": len(witnesses.images)})
+            looks.append(look | {"text": text, "free": signals, "right": Judge(settings).right(item, text)})
         return Judgement(False, 0, "", None, 0)
 
     index = VideoIndex(item.video, settings)
@@ -177,6 +179,9 @@ class Episode:
         return any(Span(**span).overlaps(labelled) for span in look["spans"] for labelled in self.item.spans)
 
     def choice(self, look: dict[str, Any]) -> tuple[bool, Signals]:
+        if "free" in look:
+            true = calibration.chance(calibration.weigh("inspector.free", look["free"])) if look["text"] else 0
+            return look["right"], embedded.both(found_in(look), true)
         place, true = embedded.likeliest(look["options"])
         return self.item.question.options[place] == self.item.truth, embedded.both(found_in(look), true)
 
@@ -187,7 +192,7 @@ class Episode:
 
 
 def fit_inspector(episodes: Sequence[Episode], keep: Callable[[dict[str, dict[str, float]]], None]) -> None:
-    looks = [(episode, look) for episode in episodes for look in episode.looks]
+    looks = [(episode, look) for episode in episodes for look in episode.looks if "options" in look]
     options = [
         Example(look["options"], [option == e.item.truth for option in e.item.question.options], e.weight)
         for e, look in looks
@@ -195,8 +200,8 @@ def fit_inspector(episodes: Sequence[Episode], keep: Callable[[dict[str, dict[st
     ]
     found = [yes_or_no(look["found"], e.on_span(look), e.weight) for e, look in looks]
     keep({"inspector.option": fit(options), "inspector.found": fit(found)})
-    free = [(e, *look["free"]) for e, look in looks if "free" in look and e.on_span(look) and len(e.item.spans) == 1]
-    keep({"inspector.free": fit([yes_or_no(signals, right, e.weight) for e, signals, right in free])})
+    free = [(e, look) for e in episodes for look in e.looks if look.get("text") and e.on_span(look)]
+    keep({"inspector.free": fit([yes_or_no(look["free"], look["right"], e.weight) for e, look in free])})
     choices = [(e, look, *e.choice(look)) for e, look in looks]
     keep({"inspector.right": fit([yes_or_no(s, right and e.on_span(look), e.weight) for e, look, right, s in choices])})
 
@@ -216,22 +221,27 @@ def inspector(files: list[Path], looks: Annotated[Path, typer.Option(help="Kept,
     settings = load_settings()
     done = dict(map(json.loads, looks.read_text().splitlines())) if looks.exists() else {}
     episodes = []
-    for file, item, weight in weighted(files):
-        if (key := f"{item.video.name} {item.id}") not in done:
-            done[key] = looks_of(item, settings)
-            with looks.open("a") as lines:
-                print(json.dumps([key, done[key]]), file=lines)
-        episodes.append(Episode(file, item, weight, done[key]))
+    for file, given, weight in weighted(files):
+        for item in (given, given.model_copy(update={"question": Question(text=given.question.text)})):
+            if (key := f"{item.video.name} {item.id} {len(item.question.options)}") not in done:
+                done[key] = looks_of(item, settings)
+                with looks.open("a") as lines:
+                    print(json.dumps([key, done[key]]), file=lines)
+            episodes.append(Episode(file, item, weight, done[key]))
     held_out = []
     for video in dict.fromkeys(episode.item.video for episode in episodes):
         fit_inspector([e for e in episodes if e.item.video != video], calibration.WEIGHTS.update)
         held_out += [(e, e.verdicts()) for e in episodes if e.item.video == video]
     fit_inspector(episodes, save)
-    for file in files:
-        print(f"{file}\nenough  accuracy  verified accuracy  precision  abstention  frames")
-        known = np.array([e.item.truth is not None for e, _ in held_out if e.file == file])
-        for enough in np.arange(0.3, 0.85, 0.05):
-            verified, right, frames = np.array([outcome(v, enough) for e, v in held_out if e.file == file]).T
+    for file, free in product(files, (False, True)):
+        print(file, "with no options" if free else "with options")
+        print("enough  accuracy  verified accuracy  precision  abstention  frames")
+        asked = [
+            (e.item, verdicts) for e, verdicts in held_out if e.file == file and free != bool(e.item.question.options)
+        ]
+        known = np.array([item.truth is not None for item, _ in asked])
+        for enough in np.arange(0.3, 0.95, 0.05):
+            verified, right, frames = np.array([outcome(verdicts, enough) for _, verdicts in asked]).T
             shares = right[known], (right * verified)[known], right[verified > 0], 1 - verified[~known], frames
             print("{:6.2f}  {:8.2f}  {:17.2f}  {:9.2f}  {:10.2f}  {:6.1f}".format(enough, *map(np.mean, shares)))
 

@@ -18,6 +18,8 @@ from .witnesses import Witnesses
 
 ENOUGH = 0.5
 """The confidence that verifies. It is chosen on whole episodes, where each further look can give a false yes."""
+ENOUGH_FREE = 0.65
+"""The same with no options. The vision model is then often just over half sure of a near miss."""
 
 
 def inspect(settings: Settings, question: Question, evidence: Sequence[Evidence]) -> Judgement:
@@ -31,7 +33,7 @@ def inspect(settings: Settings, question: Question, evidence: Sequence[Evidence]
         answer, signals = witnesses.free_answer()
         true = chance(weigh("inspector.free", signals))
     confidence = chance(weigh("inspector.right", both(found, true))) if answer else 0.0
-    sufficient = confidence >= ENOUGH
+    sufficient = confidence >= (ENOUGH if question.options else ENOUGH_FREE)
     feedback = "" if sufficient else FEEDBACK["unclear" if found >= 0.5 else "elsewhere"]
     return Judgement(sufficient, round(confidence, 4), feedback, answer, witnesses.tokens, witnesses.calls)
 
