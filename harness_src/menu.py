@@ -6,14 +6,16 @@ from dataclasses import dataclass
 from vidence_core.contract import Hit
 
 from . import leads, looks, scenes
-from .actions import Action, Describe, Overview, Read, Search, Stop, Submit
+from .actions import Action, Search, Stop, Submit
 from .state import State
 
 FAINT = -2.0  # Below these log-odds a hit is not worth a look.
 DOUBTFUL = -1.0  # Below these it is a long shot.
 STRONG = 1.0  # From these up it is probably what the question is about.
 RIVAL = 0.7  # A hit within these log-odds of the best one is its rival.
+REACH = 1.2  # An item that promises this much less than the best is so seldom chosen that it is not offered.
 LONG = 10.0  # Seconds that one frame cannot stand for.
+QUOTED = 40  # Characters of a hit's words in a label. The planner pays for every label at every turn.
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ def menu(state: State) -> list[Item]:
         return [Item(Search(queries=[brief.question]), "Search the video.", 0)]
     if len(done) == 1 and brief.options and spare_steps:
         return [Item(scenes.search(brief), "Find where each option is shown.", 0)]
-    unseen, placed = leads.unseen(state), _placed(state)
+    unseen, placed = _worthwhile(state), _placed(state)
     items = [*(_inspection(hit, state) for hit in unseen), *_listening(state, unseen), *placed]
     if leads.taken(state):
         # A scene picked for its place in time is all the evidence there is, however the inspector rates it.
@@ -41,9 +43,20 @@ def menu(state: State) -> list[Item]:
     elif not unseen:
         stretch = (brief.start, min(brief.duration, brief.start + brief.budget.seconds_per_look))
         items.append(Item(Submit(spans=[stretch], frames=1), "Inspect the start.", FAINT))
-    if spare_steps:
-        items += _detours(state, unseen)
-    return [item for item in items if item.action not in done] or [Item(Stop(), "Give up.", 0)]
+    if spare_steps and brief.options and brief.looks_left < brief.budget.looks:
+        queries = [f"{brief.question} {option}"[-2000:] for option in brief.options]
+        items.append(Item(Search(queries=queries, channels=["speech", "screen"]), "Search for each option.", 1))
+    return _contenders([item for item in items if item.action not in done] or [Item(Stop(), "Give up.", 0)])
+
+
+def _contenders(items: list[Item]) -> list[Item]:
+    best = max(item.promise for item in items)
+    return [item for item in items if item.promise > best - REACH]
+
+
+def _worthwhile(state: State) -> list[Hit]:
+    """The leads to offer. Until a look is taken even a faint one will do, since a guess needs evidence too."""
+    return [hit for hit in leads.unseen(state) if hit.score > FAINT or not leads.taken(state)]
 
 
 def _bar(state: State) -> float:
@@ -61,8 +74,12 @@ def _inspection(hit: Hit, state: State) -> Item:
 
 
 def _named(hit: Hit) -> str:
-    kinds = {"speech": "where someone says", "screen": "where the screen reads", "caption": "the scene"}
-    return f'{kinds[hit.channel]} "{hit.text[:160]}"' if hit.text else f"the matching scene at {hit.time:.0f} s"
+    kinds = {"speech": "the speech", "screen": "the text", "caption": "the scene"}
+    return f"{kinds[hit.channel]} {_quoted(hit)}" if hit.text else f"the scene at {hit.time:.0f} s"
+
+
+def _quoted(hit: Hit) -> str:
+    return f'"{" ".join(hit.text.split())[:QUOTED]}"'
 
 
 def _listening(state: State, unseen: list[Hit]) -> list[Item]:
@@ -72,7 +89,7 @@ def _listening(state: State, unseen: list[Hit]) -> list[Item]:
         return []
     said, options = _words(hit.text), [_words(option) - _words(brief.question) for option in brief.options]
     stated = any(len(words & said) > len(words) / 2 for words in options)
-    return [Item(looks.listen(hit, brief), f'Listen to "{hit.text[:160]}"', hit.score + 1)] if stated else []
+    return [Item(looks.listen(hit, brief), f"Listen to {_quoted(hit)}", hit.score + 1)] if stated else []
 
 
 def _words(text: str) -> set[str]:
@@ -97,24 +114,3 @@ def _placed(state: State) -> list[Item]:
                 places.setdefault("while the speaker says that", looks.close(hit, brief))
     promise = max(best.score, 0) + STRONG + 0.5
     return [Item(look, f"Inspect the scene that is shown {place}.", promise) for place, look in places.items()]
-
-
-def _detours(state: State, unseen: list[Hit]) -> list[Item]:
-    """Ways to find new leads. An observation helps only by being searched for in turn, so it promises little."""
-    brief, last = state["brief"], state["notes"][-1]
-    prompt = f"Describe what is shown that bears on this question: {brief.question}"
-    items = [Item(Overview(prompt=prompt, frames=4), "Get an overview of the whole video.", FAINT - 5)]
-    if brief.options and brief.looks_left < brief.budget.looks:
-        queries = [f"{brief.question} {option}"[-2000:] for option in brief.options]
-        items.append(Item(Search(queries=queries, channels=["speech", "screen"]), "Search for each option.", 1))
-    if isinstance(last.action, Read | Describe | Overview) and last.result.strip():
-        items.append(Item(Search(queries=[last.result[:300]]), "Search for what was just observed.", FAINT - 2))
-    for hit in unseen[:1]:
-        span = (hit.start, hit.end)
-        observations: dict[str, tuple[Action, str]] = {
-            "speech": (Read(action="transcript", span=span), "Read the transcript there."),
-            "screen": (Read(action="screen_text", span=span), "Read the text on screen there."),
-        }
-        described = Describe(spans=[span], prompt=prompt, frames=1), "Have the best scene described."
-        items.append(Item(*observations.get(hit.channel, described), FAINT - 4))
-    return items
