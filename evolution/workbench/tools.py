@@ -123,9 +123,10 @@ class Workbench:
         generous: bool = False,
         size: int = 768,
     ) -> Reply[Observation]:
-        """Go back to the video. `resample` hands the inspector the deciding spans with other `frames`, `times`, `size`,
-        `crop` or `channels`. `elsewhere` hands it other spans, `transcript` and `screen_text` read, and `ask` gives the
-        vision model a `prompt`, which may name no answer: these four go to the labelled spans unless given `spans`.
+        """Go back to the video. `resample` repeats the parent's most confident look with other `frames`, `times`,
+        `size`, `crop` or `channels`. `elsewhere` hands the inspector other spans, `transcript` and `screen_text` read,
+        and `ask` gives the vision model a `prompt`, which may name no answer: these four go to the labelled spans
+        unless given `spans`.
         `rerun` runs the parent again, on twice the budget if `generous`."""
         with self._at_work() as bench:
             where = [held if isinstance(held, Span) else Span(start=held[0], end=held[1]) for held in spans or []]
