@@ -7,6 +7,8 @@ from vidence_core.contract import Brief, Hit
 from .actions import Search
 from .state import State
 
+BESIDE = 30.0  # Seconds. In a long video each option matches some scene by chance, but seldom one so near.
+
 
 def search(brief: Brief) -> Search:
     """The best match in the picture for each option."""
@@ -22,8 +24,9 @@ def found(state: State) -> list[Hit]:
 
 
 def around(anchor: Hit, scenes: list[Hit]) -> dict[str, Hit]:
-    """The nearest scene on each side of the anchor, or none if the anchor is itself one of the scenes."""
-    if any(hit.start <= anchor.time <= hit.end for hit in scenes):
+    """The nearest scene on each side of the anchor, or none if no scene is beside it or it is itself one of them."""
+    beside = any(anchor.start - BESIDE <= hit.end and hit.start <= anchor.end + BESIDE for hit in scenes)
+    if not beside or any(hit.start <= anchor.time <= hit.end for hit in scenes):
         return {}
     sides = {
         "right before it": [hit for hit in reversed(scenes) if hit.time < anchor.time],

@@ -49,6 +49,11 @@ def test_its_choice_picks_an_options_scene_by_its_place_in_time(word, times):
     assert choice(word, [hit(40, score=0.8)], list("abcd"), shown).times == times
 
 
+def test_scenes_far_from_a_hit_are_not_taken_for_its_neighbours():
+    shown = [hit(start, score=2) for start in (0, 900, 3000, 5000)]
+    assert choice("scene", [hit(2000, score=3)], list("abcd"), shown).spans == [(2000, 2008)]
+
+
 def test_speech_that_states_an_option_can_be_inspected_with_no_frame():
     assert choice("Listen", [hit(10, 2, "The stairs are larch.")], ["Larch", "Maple"]).channels == ["speech"]
 
