@@ -1,6 +1,7 @@
 """A failed model call is an error that names its cause, and never a verdict."""
 
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
@@ -50,6 +51,17 @@ def test_a_passing_failure_is_retried_and_charged_once(talk, scripted, planner, 
     inspector.replies(429, '<think>{hm}</think>```json\n{"answer": "hail", "sufficient": true, "confidence": 1}\n```')
     answer = vidence.ask(talk, "What damaged the roof?", settings=scripted())
     assert (answer.answer, answer.cost.frames) == ("hail", 1)
+
+
+def test_threads_can_make_an_endpoints_first_calls_at_once(scripted, planner, request):
+    request.addfinalizer(lambda usual=sys.getswitchinterval(): sys.setswitchinterval(usual))
+    sys.setswitchinterval(1e-6)
+    planner.replies("Yes")
+    with ThreadPoolExecutor(8) as pool:
+        for number in range(30):
+            settings = scripted(planner=planner.role(model=f"new-{number}"))
+            replies = pool.map(Endpoint("planner", settings.planner, settings).write, [["Is it?"]] * 8)
+            assert [reply.text for reply in replies] == ["Yes"] * 8
 
 
 def test_each_endpoint_gets_only_its_own_key(talk, scripted, planner, inspector, monkeypatch):

@@ -82,7 +82,8 @@ class Endpoint:
         for attempt in range(self.role.retries + 1):
             time.sleep(min(8, 0.1 * (2**attempt - 1)))
             try:
-                reply = _client(self.role).invoke(messages)
+                # A chat model changes itself on its first call, which breaks a call in another thread.
+                reply = _client(self.role).model_copy().invoke(messages)
             except openai.OpenAIError as error:
                 raise self.diagnosis.of_error(error) from None
             except (ValueError, TypeError, LookupError, AttributeError) as error:  # From parsing another kind of body.
