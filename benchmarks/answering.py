@@ -5,11 +5,11 @@ python benchmarks/answering.py QUESTIONS
 
 import shutil
 import statistics
-import tempfile
 import time
 from pathlib import Path
 
 import typer
+from scratch import scratch_home
 
 import vidence
 from evolution.agents import Agent
@@ -28,9 +28,7 @@ def main(questions: Path) -> None:
     items = load_questions(questions).items
     for video in dict.fromkeys(item.video for item in items):
         vidence.index(video)
-    with tempfile.TemporaryDirectory() as home:
-        for name in ("models", "indexes"):
-            Path(home, name).symlink_to(vidence.load_settings().home / name)
+    with scratch_home("indexes") as home:
         settings = vidence.load_settings(home=home)
         sealed, uniform = (Trial(settings, agent, support=False) for agent in (Agent(), Agent("uniform", frames=32)))
         seconds(sealed, items[0])  # It loads the models.

@@ -180,8 +180,7 @@ class Episode:
 
     def choice(self, look: dict[str, Any]) -> tuple[bool, Signals]:
         if "free" in look:
-            true = calibration.chance(calibration.weigh("inspector.free", look["free"])) if look["text"] else 0
-            return look["right"], embedded.both(found_in(look), true)
+            return look["right"], embedded.both(found_in(look), embedded.free_chance(look["free"]))
         place, true = embedded.likeliest(look["options"])
         return self.item.question.options[place] == self.item.truth, embedded.both(found_in(look), true)
 

@@ -10,13 +10,13 @@ that run side by side take the sum of their times.
 import pickle
 import shutil
 import statistics
-import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import typer
+from scratch import scratch_home
 
 import vidence
 from evolution.datasets import load_questions
@@ -24,7 +24,6 @@ from vidence_core.index import extract
 from vidence_core.index.sketch import Sketch
 from vidence_core.index.store import digest
 from vidence_core.index.video import VideoIndex
-from vidence_core.settings import Settings
 
 charged: list[float] = []
 
@@ -47,23 +46,17 @@ def replay(record: Path) -> None:
         setattr(extract, name, replayed(getattr(extract, name)))
 
 
-def with_no_index(settings: Settings, folder: str) -> Settings:
-    for name in ("cache", "models", "hashes"):
-        Path(folder, name).symlink_to(settings.home / name)
-    return settings.model_copy(update={"home": Path(folder)})
-
-
 def main(questions: Path, record: Path) -> None:
-    items, usual = load_questions(questions).items, vidence.load_settings()
+    items = load_questions(questions).items
     replay(record)
     waits: dict[str, list[float]] = {"whole": [], "first": []}
     right = dict.fromkeys(waits, 0)
-    with tempfile.TemporaryDirectory() as folder:
-        settings = with_no_index(usual, folder)
+    with scratch_home("cache", "hashes") as home:
+        settings = vidence.load_settings(home=home)
         Sketch(VideoIndex(items[0].video, settings), hears=True).build()  # So that listening is timed alone.
         for item in items:
             for way, held in waits.items():
-                shutil.rmtree(settings.home / "indexes")
+                shutil.rmtree(home / "indexes")
                 charged.clear()
                 if way == "whole":
                     vidence.index(item.video, settings=settings)

@@ -7,13 +7,13 @@ python benchmarks/indexing.py growth VIDEO...         # the first video alone, a
 import os
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
 import typer
 from joining import joined
+from scratch import scratch_home
 
 import vidence
 from evolution.datasets import load_questions
@@ -24,12 +24,6 @@ from vidence_core.models.embeddings import PictureModel, TextModel
 from vidence_core.models.ocr import ScreenReader
 
 app = typer.Typer()
-
-
-def empty_home(folder: str) -> Path:
-    """A home with the converted models and no index."""
-    (Path(folder) / "models").symlink_to(vidence.load_settings().home / "models")
-    return Path(folder)
 
 
 def plain_pipeline(video: Path, settings: vidence.Settings) -> tuple[np.ndarray, list[Line]]:
@@ -72,8 +66,8 @@ def plain(questions: Path) -> None:
     every = load_questions(questions).items
     video = every[0].video
     items = [item for item in every if item.video == video and item.spans]
-    with tempfile.TemporaryDirectory() as folder:
-        settings = vidence.load_settings(home=empty_home(folder))
+    with scratch_home() as home:
+        settings = vidence.load_settings(home=home)
         model = PictureModel(settings)
         _loaded = model.model, TextModel(settings).model, ScreenReader(settings)
         began, index = time.perf_counter(), VideoIndex(video, settings)
@@ -109,9 +103,9 @@ def plain(questions: Path) -> None:
 @app.command()
 def growth(videos: list[Path]) -> None:
     """Whole commands, with their start-up."""
-    with tempfile.TemporaryDirectory() as folder:
-        env = os.environ | {"VIDENCE_HOME": str(empty_home(folder))}
-        for video in (videos[0], joined(videos, Path(folder) / "joined.mp4")):
+    with scratch_home() as home:
+        env = os.environ | {"VIDENCE_HOME": str(home)}
+        for video in (videos[0], joined(videos, home / "joined.mp4")):
             began = time.perf_counter()
             command = subprocess.Popen([Path(sys.executable).with_name("vidence"), "index", video], env=env)
             _, status, usage = os.wait4(command.pid, 0)

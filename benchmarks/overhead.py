@@ -7,12 +7,12 @@ Each is asked twice, with a new cache. The second time every model call is cache
 
 import os
 import sys
-import tempfile
 import time
 from pathlib import Path
 
 import httpx2
 import typer
+from scratch import scratch_home
 
 import vidence
 from evolution.datasets import load_questions
@@ -23,12 +23,11 @@ from tests.support.processes import serving
 
 def main(questions: Path, count: int = 4) -> None:
     items = load_questions(questions).items
-    video, home = items[0].video, vidence.load_settings().home
+    video = items[0].video
     vidence.index(video)
-    with tempfile.TemporaryDirectory() as fresh:
-        for name in ("indexes", "models", "hashes"):
-            Path(fresh, name).symlink_to(home / name)
-        with serving("vidence", "serve", "--root", video.parent, env=os.environ | {"VIDENCE_HOME": fresh}) as url:
+    with scratch_home("indexes", "hashes") as home:
+        env = os.environ | {"VIDENCE_HOME": str(home)}
+        with serving("vidence", "serve", "--root", video.parent, env=env) as url:
 
             def seconds(place: int) -> float:
                 question, began = [item for item in items if item.video == video][place].question, time.perf_counter()

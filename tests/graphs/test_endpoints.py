@@ -3,6 +3,7 @@
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
@@ -54,7 +55,7 @@ def test_a_passing_failure_is_retried_and_charged_once(talk, scripted, planner, 
 
 
 def test_threads_can_make_an_endpoints_first_calls_at_once(scripted, planner, request):
-    request.addfinalizer(lambda usual=sys.getswitchinterval(): sys.setswitchinterval(usual))
+    request.addfinalizer(partial(sys.setswitchinterval, sys.getswitchinterval()))
     sys.setswitchinterval(1e-6)
     planner.replies("Yes")
     with ThreadPoolExecutor(8) as pool:

@@ -31,7 +31,7 @@ def inspect(settings: Settings, question: Question, evidence: Sequence[Evidence]
         answer = question.options[place]
     else:
         answer, signals = witnesses.free_answer()
-        true = chance(weigh("inspector.free", signals))
+        true = free_chance(signals)
     confidence = chance(weigh("inspector.right", both(found, true))) if answer else 0.0
     sufficient = confidence >= (ENOUGH if question.options else ENOUGH_FREE)
     feedback = "" if sufficient else FEEDBACK["unclear" if found >= 0.5 else "elsewhere"]
@@ -42,6 +42,11 @@ def likeliest(options: Sequence[Signals]) -> tuple[int, float]:
     """The place of the likeliest option, and its chance if the look shows what is asked about."""
     scores = np.array([weigh("inspector.option", option) for option in options])
     return int(scores.argmax()), math.exp(scores.max() - np.logaddexp.reduce(scores))
+
+
+def free_chance(signals: Signals) -> float:
+    """The same chance for a free-form answer. A look that gave none has no signals."""
+    return chance(weigh("inspector.free", signals)) if signals else 0.0
 
 
 def both(found: float, true: float) -> Signals:
