@@ -1,5 +1,6 @@
 """Ctrl-C ends a command at once. All work is kept as it comes and survives a kill, so nothing needs winding up."""
 
+import gc
 import signal
 import threading
 from importlib import import_module
@@ -16,4 +17,5 @@ def end_at_once() -> None:
 def launch() -> None:
     """The `vidence` command. It begins here, since importing the rest takes long enough to be interrupted."""
     end_at_once()
+    gc.set_threshold(100_000)  # Importing torch makes millions of objects, and none of them is garbage.
     import_module("vidence.cli").main()

@@ -136,7 +136,9 @@ def _load(
     transformers.logging.disable_progress_bar()
     try:
         model = _model(kind, folder, getattr(torch, precision))
-        tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+        # XLM-RoBERTa's own class rebuilds its 250,000 tokens from this file, which takes three times as long.
+        as_saved = model.config.model_type == "xlm-roberta" and (folder / "tokenizer.json").exists()
+        tokenizer = (transformers.TokenizersBackend if as_saved else transformers.AutoTokenizer).from_pretrained(folder)
         if adapter:
             from peft import PeftModel
 
