@@ -3,6 +3,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings as hypothesis_settings
 
 import vidence
@@ -27,10 +28,15 @@ def home(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def talk(home, tmp_path_factory):
-    """The demo talk, indexed with the real models."""
-    video = vidence.demo(tmp_path_factory.mktemp("talk"))
-    vidence.index(video)
-    return video
+    """The demo talk, indexed with the real models. Of parallel workers, the first makes it and the others copy it."""
+    own = tmp_path_factory.getbasetemp()
+    first = vidence.load_settings(home=(own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "first")
+    with FileLock(f"{first.home}.lock"):
+        video = vidence.demo(settings=first)
+        vidence.index(video, settings=first)
+    for name in ("indexes", "models"):
+        shutil.copytree(first.home / name, home / name, dirs_exist_ok=True)
+    return Path(shutil.copy(video, tmp_path_factory.mktemp("talk")))
 
 
 @pytest.fixture

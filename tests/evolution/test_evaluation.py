@@ -38,7 +38,8 @@ def test_a_killed_run_goes_on_and_counts_nothing_twice(questions, planner, inspe
 
     inspector.script, lines = stalling, tmp_path / "run/results.jsonl"
     with subprocess.Popen([BIN / "vidence", "eval", questions, "--out", tmp_path / "run"], env=env) as process:
-        wait_for(lambda: held.is_set() and lines.read_text().count("\n") == 5)
+        wait_for(lambda: process.poll() is not None or (held.is_set() and lines.read_text().count("\n") == 5))
+        assert process.poll() is None, "The run ended by itself."
         process.kill()
     release.set()
     lines.write_bytes(lines.read_bytes() + b'{"id": "4", "ki')
