@@ -65,6 +65,12 @@ def test_threads_can_make_an_endpoints_first_calls_at_once(scripted, planner, re
             assert [reply.text for reply in replies] == ["Yes"] * 8
 
 
+def test_a_timeout_of_years_is_taken_as_none(scripted, planner):
+    planner.replies("Yes")
+    settings = scripted(planner=planner.role(timeout=1e9))
+    assert Endpoint("planner", settings.planner, settings).write(["Is it?"]).text == "Yes"
+
+
 def test_each_endpoint_gets_only_its_own_key(talk, scripted, planner, inspector, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "ambient")
     monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "Authorization: Bearer ambient")

@@ -13,11 +13,13 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from huggingface_hub import constants
 from PIL import Image
 
 import vidence
 from tests.support import clips
 from tests.support.processes import BIN, cli, free_port, serving, wait_for
+from vidence_core.models.weights import weights
 
 FOREGROUND = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # A job in the background ignores Ctrl-C.
 
@@ -103,6 +105,15 @@ def test_a_later_run_asks_the_hub_for_nothing(site, talk):
     vidence.search("hail", talk)
     done = cli("locate", talk, "rusty iron", "--json", env=os.environ | {"HF_ENDPOINT": site[0]})
     assert ("iron" in json.loads(done.stdout)[0]["text"], site[1]) == (True, [])
+
+
+@pytest.mark.skipif(constants.HF_HUB_OFFLINE, reason="It downloads files.")
+def test_a_first_download_works_under_a_hub_timeout_of_years(tmp_path, monkeypatch):
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr(constants, "HF_HUB_ETAG_TIMEOUT", 10**9)
+    folder = weights(vidence.load_settings().text_model, tmp_path, ["*config*.json"])  # Several, for new connections.
+    assert folder.is_relative_to(tmp_path)
+    assert (folder / "config.json").is_file()
 
 
 def interrupted(process):

@@ -24,6 +24,7 @@ from ..media.frame import jpeg
 from ..settings import Role, Settings
 from .chat import PIXELS_A_TOKEN, Chosen, Prompt, Written, choice_named, lettered
 from .diagnosis import Diagnosis
+from .weights import LONGEST_TIMEOUT
 
 _THINKING = re.compile(r"\A.*</think>|\A\s*<think>.*", re.DOTALL)
 _OBJECT = re.compile(r"(?:```\w*\s*)?\{")
@@ -127,7 +128,7 @@ def _client(role: Role) -> ChatOpenAI:
         api_key=key,
         default_headers={"Authorization": f"Bearer {key.get_secret_value()}"},
         extra_body=role.extra_body or None,
-        timeout=role.timeout,
+        timeout=min(role.timeout, LONGEST_TIMEOUT),
         max_retries=role.retries,
         use_responses_api=False,
     )

@@ -12,6 +12,8 @@ from ..news import notice
 from ..units import in_bytes
 
 _FILES = ("*.json", "*.safetensors", "*.model", "*.txt", "*.jinja", "model.bin")
+LONGEST_TIMEOUT = 2_000_000
+"""Seconds. The HTTP client fails to connect under a timeout that does not fit 31 bits of milliseconds."""
 
 
 def weights(name: str, home: Path, files: Sequence[str] = _FILES) -> Path:
@@ -67,11 +69,12 @@ def _recorded(record: Path) -> Path | None:
 @contextmanager
 def _hub(name: str) -> Iterator[Any]:
     import httpx2
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import constants, snapshot_download
     from huggingface_hub.errors import GatedRepoError
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
     disable_progress_bars()
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, LONGEST_TIMEOUT)
     try:
         yield snapshot_download
     except GatedRepoError as error:
