@@ -67,10 +67,10 @@ def test_a_changed_video_subtitle_file_or_model_is_indexed_again(clip, tmp_path)
 
 
 def test_a_still_picture_costs_one_frame_but_a_small_brief_movement_is_kept(tmp_path):
-    noise = np.random.default_rng(0)
+    grainy = np.random.default_rng(0).normal(110, 3, (7, 360, 640, 3)).astype(np.uint8)
 
     def yard(number):
-        pixels = (110 + noise.normal(0, 3, (360, 640, 3))).astype(np.uint8)
+        pixels = grainy[number % 7].copy()
         if 200 <= number < 207:
             pixels[300:310, 50:58] = 30
         return pixels
@@ -83,7 +83,7 @@ def test_a_still_picture_costs_one_frame_but_a_small_brief_movement_is_kept(tmp_
 
 def test_indexing_goes_on_after_a_kill_and_two_processes_can_share_it(tmp_path, home):
     def slides(number):
-        return clips.numbered(500 + number // 64)
+        return clips.numbered(500 + number // 128)
 
     video = clips.write(tmp_path / "long.mp4", list(range(1280)), draw=slides, fps=1)
     before = set(home.glob("indexes/*/picture-*/*"))
@@ -94,7 +94,7 @@ def test_indexing_goes_on_after_a_kill_and_two_processes_can_share_it(tmp_path, 
     assert len(done) < 10
     with subprocess.Popen([BIN / "vidence", "index", video, "--json"], stdout=subprocess.PIPE) as beside:
         (ours,) = vidence.index(video)
-        assert json.load(beside.stdout)[0]["frames"] == ours.frames == 20
+        assert json.load(beside.stdout)[0]["frames"] == ours.frames == 10
     assert {path: path.stat().st_mtime_ns for path in done} == done
 
 

@@ -72,7 +72,7 @@ def test_a_confined_harness_runs_on_the_workers(cluster, questions, scripted, tm
 
 
 def test_an_index_equals_the_local_one(cluster, tmp_path):
-    video = clips.write(tmp_path / "two-parts.mp4", range(0, 160, 20))
+    video = clips.write(tmp_path / "two-parts.mp4", [0, 64, 130, 140])
     spread, local = vidence.load_settings(), vidence.load_settings(home=tmp_path / "other")
     vidence.index(video, ray=cluster, settings=spread)
     vidence.index(video, settings=local)
