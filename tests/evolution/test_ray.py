@@ -28,6 +28,7 @@ def ray(tmp_path_factory):
         patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
         patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # Keeps every node on 127.0.0.1.
         patch.setenv("RAY_ENABLE_UV_RUN_RUNTIME_ENV", "0")
+        patch.setenv("RAY_worker_niceness", "0")  # Or other tests starve the workers.
         patch.setenv("HF_HOME", HF_HOME)
         patch.setenv("HOME", str(user))
         assert "ray" not in sys.modules
